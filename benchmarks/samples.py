@@ -81,6 +81,25 @@ def with_pileup(
     return _to_awkward(events)
 
 
+def as_float32_polar(sample: ak.Array) -> ak.Array:
+    """Return a sample as experiments store it: float32 ``pt, eta, phi, mass``."""
+    px, py, pz, energy = (sample[name] for name in MOMENTUM)
+    pt = np.hypot(px, py)
+    mass = np.sqrt(np.maximum((energy + pz) * (energy - pz) - pt**2, 0))
+    polar = {
+        "pt": pt,
+        "eta": np.arcsinh(pz / pt),
+        "phi": np.arctan2(py, px),
+        "mass": mass,
+    }
+    return ak.values_astype(ak.zip(polar), np.float32)
+
+
+def particle_count(sample: ak.Array) -> int:
+    """Return the number of particles in all of a sample's events."""
+    return int(ak.sum(ak.num(sample)))
+
+
 @functools.cache
 def _stored(name: str) -> list[Event]:
     with uproot.open(DATA / f"{name}.root") as file:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import functools
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import awkward as ak
 import numpy as np
@@ -26,13 +27,14 @@ class _Events(ctypes.Structure):
 def _harness() -> ctypes.CDLL:
     harness = ctypes.CDLL(str(built_library()))
     pointer, text = ctypes.c_void_p, ctypes.c_char_p
-    for function, result, arguments in (
+    signatures: tuple[tuple[Any, Any, list[Any]], ...] = (
         (harness.harness_run, pointer, [ctypes.POINTER(_Events), text]),
         (harness.harness_error, text, [pointer]),
         (harness.harness_column_size, ctypes.c_int64, [pointer, text]),
         (harness.harness_copy_column, None, [pointer, text, pointer]),
         (harness.harness_free, None, [pointer]),
-    ):
+    )
+    for function, result, arguments in signatures:
         function.restype, function.argtypes = result, arguments
     return harness
 

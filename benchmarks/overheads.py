@@ -1,0 +1,117 @@
+"""What threads gain, and what polar input, constituents, a call and start-up cost."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import awkward as ak
+
+import awkjet
+
+from . import options, report, samples
+from .comparison import INCLUSIVE
+from .timing import best_seconds, timer
+
+SMALL_CALLS = 1000
+
+FIRST_CALL = """
+import time
+
+start = time.perf_counter()
+import awkward as ak
+import awkjet
+
+particles = [{"px": 9.0, "py": py, "pz": 1.0, "E": 10.0} for py in (0.0, 1.0, 2.0)]
+awkjet.cluster(ak.Array([particles, particles]))
+print(time.perf_counter() - start)
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_repeats(parser)
+    parser.add_argument(
+        "--no-startup",
+        action="store_true",
+        help="leave out the fresh processes, one of which compiles from nothing",
+    )
+
+
+def run(arguments: argparse.Namespace) -> bool:
+    events = samples.standard()
+    report.print_heading("Overheads")
+    print(
+        f"Anti-kt, R = 0.4, best of {arguments.repeats}, relative to one thread on "
+        "float64 `px, py, pz, E`.\n"
+    )
+    report.print_table(
+        [
+            "Sample",
+            "ns per particle",
+            "Speed-up on two threads",
+            "float32 `pt, eta, phi, mass`",
+            "`constituents=True`",
+        ],
+        (_batch_row(*sample, arguments.repeats) for sample in events.items()),
+    )
+    report.print_table(
+        ["Call on one event", f"Median of {SMALL_CALLS}"],
+        (_call_row(events[name][:1]) for name in ("constituents", "dijet")),
+    )
+    if not arguments.no_startup:
+        report.print_table(
+            ["Import and first call", "Time"], _startup_rows(arguments.repeats)
+        )
+    return True
+
+
+def _batch_row(name: str, particles: ak.Array, repeats: int) -> list[str]:
+    polar = samples.as_float32_polar(particles)
+    serial = {"threads": 1, **INCLUSIVE}
+    timers = {
+        "plain": timer(awkjet.cluster, particles, **serial),
+        "threads": timer(awkjet.cluster, particles, threads=2, **INCLUSIVE),
+        "polar": timer(awkjet.cluster, polar, **serial),
+        "constituents": timer(awkjet.cluster, particles, constituents=True, **serial),
+    }
+    seconds = best_seconds(timers, repeats)
+    plain = seconds["plain"]
+    return [
+        name,
+        f"{1e9 * plain / samples.particle_count(particles):.0f}",
+        f"{plain / seconds['threads']:.2f}×",
+        f"{seconds['polar'] / plain - 1:+.1%}",
+        f"{seconds['constituents'] / plain - 1:+.1%}",
+    ]
+
+
+def _call_row(event: ak.Array) -> list[str]:
+    call = timer(awkjet.cluster, event)
+    seconds = statistics.median(call() for _ in range(SMALL_CALLS))
+    return [f"{samples.particle_count(event)} particles", f"{1e3 * seconds:.3f} ms"]
+
+
+def _startup_rows(repeats: int) -> Iterator[list[str]]:
+    with tempfile.TemporaryDirectory() as cache:
+        empty = _first_call_seconds(cache)
+        if not any(Path(cache).rglob("*.nbc")):
+            message = (
+                "awkjet did not cache in NUMBA_CACHE_DIR, so the start was not cold."
+            )
+            raise SystemExit(message)
+        yield ["Empty cache, one run", f"{empty:.2f} s"]
+        filled = min(_first_call_seconds(cache) for _ in range(repeats))
+        yield [f"Filled cache, best of {repeats}", f"{filled:.2f} s"]
+
+
+def _first_call_seconds(cache: str) -> float:
+    output = subprocess.check_output(
+        [sys.executable, "-c", FIRST_CALL], env={**os.environ, "NUMBA_CACHE_DIR": cache}
+    )
+    return float(output)
