@@ -1,0 +1,1 @@
+"""The one place that takes Awkward layouts apart and builds them again."""

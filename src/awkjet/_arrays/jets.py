@@ -1,0 +1,77 @@
+"""Building arrays of jets from flat columns."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+from awkward.contents import (
+    Content,
+    IndexedArray,
+    ListOffsetArray,
+    NumpyArray,
+    RecordArray,
+    UnionArray,
+)
+from awkward.index import Index, Index64
+
+from awkjet._arrays.behavior import RECORD_NAME
+from awkjet._arrays.fields import is_plain_vector
+from awkjet._arrays.momenta import index_follower
+from awkjet._kernels.compiler import Ints
+from awkjet._kernels.kinematics import Momentum
+
+
+def lists_of(offsets: Ints, content: Content) -> Content:
+    return ListOffsetArray(Index64(offsets), content)
+
+
+def jet_records(columns: Mapping[str, npt.NDArray[Any]], particles: Content) -> Content:
+    """Jets from px, py, pz and E, and from the three constituent columns if they are there.
+
+    ``constituent_position`` points into ``particles``, the content of the input's lists.
+    """
+    fields: dict[str, Content] = {
+        name: NumpyArray(columns[name]) for name in Momentum._fields
+    }
+    if "constituent_offsets" in columns:
+        offsets = columns["constituent_offsets"]
+        constituents = _take_lazily(particles, columns["constituent_position"])
+        fields["constituents"] = lists_of(offsets, constituents)
+        fields["constituent_index"] = lists_of(
+            offsets, NumpyArray(columns["constituent_index"])
+        )
+    return RecordArray(
+        list(fields.values()), list(fields), parameters={"__record__": RECORD_NAME}
+    )
+
+
+def _take_lazily(particles: Content, positions: npt.NDArray[Any]) -> Content:
+    """Point at particles that exist, so the result is no option even if the input is."""
+    while particles.is_option or particles.is_indexed:
+        positions = np.asarray(index_follower(particles)(positions)[0])
+        particles = particles.content
+    if particles.is_union:
+        tags = np.asarray(particles.tags.data)[positions]
+        index = np.asarray(particles.index.data)[positions].astype(np.int64)
+        contents = []
+        for tag, content in enumerate(particles.contents):
+            while content.is_option or content.is_indexed:
+                index[tags == tag] = index_follower(content)(index[tags == tag])[0]
+                content = content.content
+            contents.append(_named(content))
+        return UnionArray(Index(tags), Index64(index), contents)
+    return IndexedArray(Index(positions), _named(particles))
+
+
+def _named(particles: Content) -> Content:
+    """Give vector's methods to records that have none, if it would read them as we do."""
+    if (
+        particles.is_record
+        and not particles.parameter("__record__")
+        and is_plain_vector(particles.fields)
+    ):
+        return particles.with_parameter("__record__", RECORD_NAME)
+    return particles

@@ -1,0 +1,60 @@
+"""Checks on numbers and names that users pass, with errors that name the argument."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import re
+from collections.abc import Iterable, Mapping
+
+
+def check_number(
+    name: str, value: object, least: float = -math.inf, most: float = math.inf
+) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        msg = f"{name} must be a number, not {value!r}"
+        raise TypeError(msg)
+    number = float(value)
+    if not math.isfinite(number):
+        msg = f"{name} must be finite, not {number}"
+        raise ValueError(msg)
+    if not least <= number <= most:
+        bounds = (
+            f"at least {least:g}" if most == math.inf else f"from {least:g} to {most:g}"
+        )
+        msg = f"{name} must be {bounds}, not {number:g}"
+        raise ValueError(msg)
+    return number
+
+
+def check_count(name: str, value: object, least: int = 0) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        msg = f"{name} must be a whole number, not {value!r}"
+        raise TypeError(msg)
+    if int(value) < least:
+        msg = f"{name} must be at least {least}, not {value}"
+        raise ValueError(msg)
+    return int(value)
+
+
+def check_choice(
+    name: str,
+    value: object,
+    choices: Iterable[str],
+    aliases: Mapping[str, str] | None = None,
+) -> str:
+    """The choice that a name means, whatever its case, spaces and punctuation."""
+    meanings = {choice: choice for choice in choices}
+    listed = ", ".join(map(repr, meanings))
+    if not isinstance(value, str):
+        msg = f"{name} must be one of {listed}, not {value!r}"
+        raise TypeError(msg)
+    for spelling, choice in {**meanings, **(aliases or {})}.items():
+        if _plain(spelling) == _plain(value):
+            return choice
+    msg = f"unknown {name} {value!r}: choose from {listed}"
+    raise ValueError(msg)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).lower()

@@ -1,0 +1,1 @@
+"""Numba kernels on flat arrays and offsets. Nothing here knows about Awkward."""

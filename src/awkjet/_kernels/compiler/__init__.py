@@ -1,0 +1,20 @@
+"""The few additions to Numba that the kernels are written in. No physics here."""
+
+from awkjet._kernels.compiler.jit import inline, kernel, outline
+from awkjet._kernels.compiler.scratch import Scratch, new, take
+from awkjet._kernels.compiler.spans import Floats, Indices, Ints, read_volatile
+from awkjet._kernels.compiler.structs import Struct
+
+__all__ = [
+    "Floats",
+    "Indices",
+    "Ints",
+    "Scratch",
+    "Struct",
+    "inline",
+    "kernel",
+    "new",
+    "outline",
+    "read_volatile",
+    "take",
+]

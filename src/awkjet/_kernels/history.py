@@ -1,0 +1,88 @@
+"""The clustering history, which every strategy writes and every query reads.
+
+The N inputs of an event are its nodes 0 to N - 1, and step s makes node N + s. A step
+merges two nodes, or sends one to the beam as a finished jet. Each input takes one step,
+except the zero vectors, which keep their numbers but take no part.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from awkjet._kernels.compiler import Floats, Indices, Ints, Struct, inline
+from awkjet._kernels.kinematics import Momentum
+
+BEAM = -1
+
+
+class History(Struct):
+    """The histories of consecutive events. Event e's steps start at ``offsets[e]``."""
+
+    offsets: Ints
+    n_steps: Ints
+    first: Indices  # the nodes that a step consumes
+    second: Indices  # or BEAM
+    distance: Floats
+    momenta: Floats  # px, py, pz, E of each node, starting at node 2 * offsets[e]
+
+    @classmethod
+    def allocate(cls, offsets: Ints) -> History:
+        n_inputs = int(offsets[-1])
+        return cls(
+            offsets=offsets,
+            n_steps=np.empty(len(offsets) - 1, np.int64),
+            first=np.empty(n_inputs, np.int32),
+            second=np.empty(n_inputs, np.int32),
+            distance=np.empty(n_inputs),
+            momenta=np.empty(8 * n_inputs),
+        )
+
+    @inline
+    def largest_event(self) -> int:
+        largest = 0
+        for event in range(len(self.n_steps)):
+            largest = max(largest, self.offsets[event + 1] - self.offsets[event])
+        return largest
+
+    @inline
+    def open(self, event: int, into: EventHistory) -> None:
+        start, stop = self.offsets[event], self.offsets[event + 1]
+        into.n_inputs = stop - start
+        into.n_steps = self.n_steps[event]
+        into.first = self.first[start:stop]
+        into.second = self.second[start:stop]
+        into.distance = self.distance[start:stop]
+        into.momenta = self.momenta[8 * start : 8 * stop]
+
+
+class EventHistory(Struct):
+    """One event's part of a `History`."""
+
+    n_inputs: int
+    n_steps: int
+    first: Indices
+    second: Indices
+    distance: Floats
+    momenta: Floats
+
+    @inline
+    def momentum(self, node: int) -> Momentum:
+        row = self.momenta[4 * node : 4 * node + 4]
+        return Momentum(row[0], row[1], row[2], row[3])
+
+    @inline
+    def set_momentum(self, node: int, p: Momentum) -> None:
+        row = self.momenta[4 * node : 4 * node + 4]
+        row[0], row[1], row[2], row[3] = p
+
+    @inline
+    def record(self, first: int, second: int, distance: float) -> int:
+        """Add a step, and return the node that it makes."""
+        step = self.n_steps
+        self.first[step], self.second[step], self.distance[step] = (
+            first,
+            second,
+            distance,
+        )
+        self.n_steps = step + 1
+        return self.n_inputs + step

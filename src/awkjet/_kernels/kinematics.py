@@ -1,0 +1,137 @@
+"""Four-momenta, and their rapidity and azimuth by FastJet's conventions."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from awkjet._kernels.compiler import Floats, Struct, inline
+from awkjet._kernels.compiler.simd import (
+    Vec,
+    any_of,
+    fma,
+    is_nan,
+    load_up_to_end,
+    maximum,
+    minimum,
+    select,
+    store,
+)
+from awkjet._kernels.elementary import TWO_PI, atan2, scaled_log
+
+BEAM_RAPIDITY = 1e5
+_UNDERFLOW = 1e-300
+_NONE_KNOWN = np.empty(0)
+
+
+class Momentum(NamedTuple):
+    px: Vec
+    py: Vec
+    pz: Vec
+    E: Vec
+
+
+class Angles(NamedTuple):
+    y: Vec
+    phi: Vec  # in [-π, π]
+
+
+@inline
+def add(a: Momentum, b: Momentum) -> Momentum:
+    return Momentum(a.px + b.px, a.py + b.py, a.pz + b.pz, a.E + b.E)
+
+
+@inline
+def is_zero(p: Momentum) -> Vec:
+    return (p.px == 0.0) & (p.py == 0.0) & (p.pz == 0.0) & (p.E == 0.0)
+
+
+@inline
+def pt_squared(p: Momentum) -> Vec:
+    return p.px * p.px + p.py * p.py
+
+
+@inline
+def mass_squared(p: Momentum) -> Vec:
+    return (p.E + p.pz) * (p.E - p.pz) - pt_squared(p)
+
+
+@inline
+def rapidity(p: Momentum) -> Vec:
+    """Negative m² counts as zero. An infinite result becomes ±(10⁵ + |pz|)."""
+    forward = (p.E + abs(p.pz)) * (p.E + abs(p.pz))
+    transverse = maximum((p.E + p.pz) * (p.E - p.pz), pt_squared(p))  # pt² + m²
+    y = scaled_log(select(p.pz > 0.0, 0.5, -0.5), forward, transverse)
+    infinite = (transverse < _UNDERFLOW) | (forward < _UNDERFLOW)
+    if any_of(infinite):
+        positive = select(transverse < _UNDERFLOW, p.pz >= 0.0, p.pz <= 0.0)
+        y = select(
+            infinite, select(positive, 1.0, -1.0) * (BEAM_RAPIDITY + abs(p.pz)), y
+        )
+    return y
+
+
+@inline
+def angles_of(p: Momentum) -> Angles:
+    return Angles(rapidity(p), atan2(p.py, p.px))
+
+
+@inline
+def delta_r_squared(y1: Vec, phi1: Vec, y2: Vec, phi2: Vec) -> Vec:
+    dy, dphi = y1 - y2, abs(phi1 - phi2)
+    dphi = minimum(dphi, TWO_PI - dphi)
+    return fma(dy, dy, dphi * dphi)
+
+
+class Particles(Struct):
+    """Columns of momenta.
+
+    ``y`` and ``phi`` are empty, or hold the angles that are known exactly and NaN for the
+    others. Computing those again could move a pair that is at exactly ΔR = R.
+    """
+
+    px: Floats
+    py: Floats
+    pz: Floats
+    E: Floats
+    y: Floats = _NONE_KNOWN
+    phi: Floats = _NONE_KNOWN
+
+    @classmethod
+    def allocate(cls, length: int) -> Particles:
+        return cls(**{name: np.empty(length) for name in Momentum._fields})
+
+    @inline
+    def momenta_from(self, start: int) -> Momentum:
+        return Momentum(
+            load_up_to_end(self.px, start),
+            load_up_to_end(self.py, start),
+            load_up_to_end(self.pz, start),
+            load_up_to_end(self.E, start),
+        )
+
+    @inline
+    def angles_from(self, start: int, momenta: Momentum) -> Angles:
+        y, phi = angles_of(momenta)
+        if len(self.y):
+            known_y = load_up_to_end(self.y, start)
+            known_phi = load_up_to_end(self.phi, start)
+            y = select(is_nan(known_y), y, known_y)
+            phi = select(is_nan(known_phi), phi, known_phi)
+        return Angles(y, phi)
+
+    @inline
+    def store_momenta(self, start: int, p: Momentum) -> None:
+        store(self.px, start, p.px)
+        store(self.py, start, p.py)
+        store(self.pz, start, p.pz)
+        store(self.E, start, p.E)
+
+    @inline
+    def momentum(self, index: int) -> Momentum:
+        return Momentum(self.px[index], self.py[index], self.pz[index], self.E[index])
+
+    @inline
+    def set_momentum(self, index: int, p: Momentum) -> None:
+        self.px[index], self.py[index], self.pz[index], self.E[index] = p

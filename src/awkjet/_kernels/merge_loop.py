@@ -1,0 +1,77 @@
+"""The merge loop that all sequential algorithms and strategies share."""
+
+from __future__ import annotations
+
+import math
+
+from awkjet._kernels.compiler import Scratch, inline, kernel, new, outline
+from awkjet._kernels.compiler.simd import (
+    WIDTH,
+    bitmask,
+    count_bits,
+    count_from,
+    select,
+)
+from awkjet._kernels.history import BEAM, EventHistory, History
+from awkjet._kernels.kinematics import Particles, is_zero
+from awkjet._kernels.measures import Measure
+from awkjet._kernels.points import Point, Points
+from awkjet._kernels.recombination import Scheme
+from awkjet._kernels.strategies import Finder, Strategy
+
+
+@kernel
+def cluster_events(
+    scratch: Scratch,
+    measure: Measure,
+    scheme: Scheme,
+    strategy: Strategy,
+    particles: Particles,
+    history: History,
+) -> None:
+    """Fill in the history of every event."""
+    finder = strategy.new_finder(scratch, measure, history.largest_event())
+    event = new(scratch, EventHistory)
+    for number in range(len(history.n_steps)):
+        history.open(number, event)
+        offset = history.offsets[number]
+        n_live = _load_inputs(measure, particles, offset, event, finder.input_points())
+        history.n_steps[number], event.n_steps = n_live, 0
+        if n_live:
+            finder.start(measure, event.n_inputs, n_live)
+        for _ in range(n_live):
+            scratch.check_stop()
+            _take_step(measure, scheme, finder, event)
+
+
+@outline
+def _load_inputs(
+    measure: Measure,
+    particles: Particles,
+    offset: int,
+    event: EventHistory,
+    points: Points,
+) -> int:
+    """Write an event's inputs to its history and its points. Count those that take part."""
+    n_live = 0
+    for start in range(0, event.n_inputs, WIDTH):
+        p = particles.momenta_from(offset + start)
+        live = ~is_zero(p) & (count_from(start) < event.n_inputs)
+        u, v, w, f = measure.locate(p, particles.angles_from(offset + start, p))
+        points.store_from(start, Point(select(live, u, math.nan), v, w, f))
+        n_live += count_bits(bitmask(live))
+    for node in range(event.n_inputs):
+        event.set_momentum(node, particles.momentum(offset + node))
+    return n_live
+
+
+@inline
+def _take_step(
+    measure: Measure, scheme: Scheme, finder: Finder, event: EventHistory
+) -> None:
+    first, second, distance = finder.pop(measure)
+    node = event.record(first, second, distance * measure.scale)
+    if second != BEAM:
+        merged, angles = scheme.combine(event.momentum(first), event.momentum(second))
+        event.set_momentum(node, merged)
+        finder.insert(measure, node, measure.locate(merged, angles))

@@ -1,0 +1,135 @@
+"""Reading jets and their constituents from a history, in time linear in its size."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from awkjet._kernels.compiler import (
+    Indices,
+    Ints,
+    Scratch,
+    Struct,
+    inline,
+    kernel,
+    new,
+    take,
+)
+from awkjet._kernels.compiler.simd import select
+from awkjet._kernels.history import BEAM, EventHistory, History
+from awkjet._kernels.kinematics import Particles, pt_squared
+from awkjet._kernels.sorting import new_sorter
+
+
+class Selection(Struct):
+    """Lists of jets, as nodes of a history. No two jets of an event may overlap."""
+
+    offsets: Ints  # of the lists in ``nodes``, one list for each event
+    nodes: Indices
+
+    @classmethod
+    def allocate(cls, history: History) -> Selection:
+        offsets = np.zeros(len(history.offsets), np.int64)
+        return cls(offsets=offsets, nodes=np.empty(len(history.first) + 1, np.int32))
+
+    @inline
+    def nodes_of(self, number: int) -> Indices:
+        return self.nodes[self.offsets[number] : self.offsets[number + 1]]
+
+
+@kernel
+def select_inclusive(
+    scratch: Scratch, history: History, min_pt: float, jets: Selection
+) -> None:
+    event, count = new(scratch, EventHistory), 0
+    for number in range(len(history.n_steps)):
+        history.open(number, event)
+        first = count
+        for step in range(event.n_steps):
+            jets.nodes[count] = event.first[step]
+            count += event.second[step] == BEAM
+        count = jets.offsets[number + 1] = _cut_on_pt(
+            event, jets.nodes, first, count, min_pt
+        )
+
+
+@inline
+def _cut_on_pt(
+    event: EventHistory, nodes: Indices, start: int, stop: int, min_pt: float
+) -> int:
+    """Close up the nodes that pass, and return where they end."""
+    end = start
+    for k in range(start, stop):
+        nodes[end] = node = nodes[k]
+        end += pt_squared(event.momentum(node)) >= min_pt * min_pt
+    return end
+
+
+@kernel
+def sort_and_read(
+    scratch: Scratch, history: History, jets: Selection, momenta: Particles
+) -> None:
+    """Order each list by falling pt, and write out the momenta."""
+    event = new(scratch, EventHistory)
+    sorter = new_sorter(scratch, history.largest_event())
+    for number in range(len(history.n_steps)):
+        history.open(number, event)
+        nodes = jets.nodes_of(number)
+        for k in range(len(nodes)):
+            sorter.keys[k] = -pt_squared(event.momentum(nodes[k]))
+        sorter.sort(nodes)
+        for k in range(len(nodes)):
+            momenta.set_momentum(jets.offsets[number] + k, event.momentum(nodes[k]))
+
+
+class Constituents(Struct):
+    """A list for each jet. The arrays have room for all inputs."""
+
+    offsets: Ints
+    index: Indices  # into the event
+    position: Ints  # into the content of the user's lists
+
+
+@kernel
+def list_constituents(
+    scratch: Scratch,
+    history: History,
+    jets: Selection,
+    starts: Ints,
+    found: Constituents,
+) -> None:
+    """List each jet's inputs in rising order, by a counting sort."""
+    event, total = new(scratch, EventHistory), 0
+    owner = take(scratch, 2 * history.largest_event(), np.int32)
+    cursor = take(scratch, history.largest_event() + 1, np.int64)
+    for number in range(len(history.n_steps)):
+        history.open(number, event)
+        nodes, first = jets.nodes_of(number), total
+        _find_owners(event, nodes, owner)
+        for jet in range(len(nodes) + 1):
+            cursor[jet] = 0
+        for node in range(event.n_inputs):
+            cursor[owner[node]] += 1
+        for jet in range(1, len(nodes) + 1):
+            cursor[jet], total = total, total + cursor[jet]
+            found.offsets[jets.offsets[number] + jet] = total
+        # To spare a branch, the inputs of no jet go after the others, to be overwritten.
+        cursor[0] = total
+        for node in range(event.n_inputs):
+            found.index[cursor[owner[node]]] = node
+            cursor[owner[node]] += 1
+        for k in range(first, total):
+            found.position[k] = starts[number] + found.index[k]
+
+
+@inline
+def _find_owners(event: EventHistory, nodes: Indices, owner: Indices) -> None:
+    """For each node, the place from 1 of the jet that it is part of, or 0."""
+    for node in range(event.n_inputs + event.n_steps):
+        owner[node] = 0
+    for jet in range(len(nodes)):
+        owner[nodes[jet]] = jet + 1
+    for step in range(event.n_steps - 1, -1, -1):
+        first, second = event.first[step], event.second[step]
+        jet = owner[event.n_inputs + step]
+        owner[first] |= jet
+        owner[select(second == BEAM, first, second)] |= jet

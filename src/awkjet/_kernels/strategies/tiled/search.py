@@ -1,0 +1,165 @@
+"""SIMD scans over the cells, for a particle's key and partner."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from awkjet._kernels.compiler import Floats, Scratch, inline, outline
+from awkjet._kernels.compiler.simd import (
+    WIDTH,
+    Vec,
+    bitmask,
+    count_from,
+    element,
+    from_bits,
+    is_nan,
+    largest,
+    load,
+    lowest_bit,
+    minimum,
+    select,
+    smallest,
+    splat,
+    store,
+    to_bits,
+)
+from awkjet._kernels.history import BEAM
+from awkjet._kernels.measures import Measure
+from awkjet._kernels.points import Point
+from awkjet._kernels.strategies.tiled.cells import Cells, Slots
+
+UNKNOWN = -2  # a partner: none within the radius searched, so the key is a lower bound
+_MOST_SLOTS = 1 << 31
+
+
+class Nearest(NamedTuple):
+    key: Vec
+    partner: Vec
+
+
+@inline
+def without_neighbours(measure: Measure, point: Point, radius: float) -> Nearest:
+    """The key and partner of a particle if a search within the radius finds nothing."""
+    beam = measure.beam_distance(point)
+    bound = point.f * (radius * radius) if measure.ON_CYLINDER else beam
+    unknown = bound < beam
+    return Nearest(select(unknown, bound, beam), select(unknown, UNKNOWN, BEAM))
+
+
+@inline
+def _scan(
+    measure: Measure,
+    slots: Slots,
+    point: Point,
+    start: int,
+    stop: int,
+    nearest: Nearest,
+) -> Nearest:
+    """Improve on a candidate in each SIMD lane. Slots beside the run do no harm."""
+    key, partner = nearest
+    at = start & -WIDTH
+    while at < stop:
+        distance = measure.distance(point, slots.points.load_from(at))
+        # A pair is already covered if the other particle's key is no larger.
+        distance = select(distance < load(slots.key, at), distance, math.inf)
+        partner = select(distance < key, load(slots.node, at), partner)
+        key = minimum(distance, key)
+        at += WIDTH
+    return Nearest(key, partner)
+
+
+@inline
+def search(measure: Measure, cells: Cells, point: Point, radius: float) -> Nearest:
+    """The key and partner of a point that has no slot."""
+    grid, slots, starts = cells.grid, cells.slots, cells.starts
+    alone = without_neighbours(measure, point, radius)
+    nearest = Nearest(splat(alone.key), splat(alone.partner))
+    rest = 0
+    if measure.ON_CYLINDER and grid.n_cells() > 1:
+        low, high = grid.bin_of(point.u - radius), grid.bin_of(point.u + radius) + 1
+        sector, n_sectors = 0, 1
+        if grid.n_sectors > 1:
+            sector, n_sectors = grid.sectors_near(point.v, radius)
+        while n_sectors:
+            row = sector * grid.n_bins
+            nearest = _scan(
+                measure, slots, point, starts[row + low], starts[row + high], nearest
+            )
+            sector, n_sectors = grid.wrap(sector + 1), n_sectors - 1
+        rest = cells.n_sorted if cells.has_overflow else cells.end
+    nearest = _scan(measure, slots, point, rest, cells.end, nearest)
+    key = smallest(nearest.key)
+    return Nearest(
+        key, element(nearest.partner, lowest_bit(bitmask(nearest.key == key)))
+    )
+
+
+@outline
+def find_first_keys(
+    scratch: Scratch, measure: Measure, cells: Cells, radius: float
+) -> None:
+    """Give every particle a key, WIDTH particles at a time.
+
+    Each pair is left to its member with the smaller f, which keeps the keys as large,
+    and so as seldom out of date, as they can be. The radius must not exceed a sector.
+    """
+    grid, slots, starts = cells.grid, cells.slots, cells.starts
+    # Ranks order the particles by f, nearly enough, and are all different.
+    ranks = cells.spare.key
+    for at in range(0, cells.n_sorted + WIDTH, WIDTH):
+        store(
+            ranks,
+            at,
+            from_bits(
+                to_bits(load(slots.points.f, at)) & -_MOST_SLOTS | count_from(at)
+            ),
+        )
+    n_near = min(grid.n_sectors, 3)
+    for own in range(grid.n_sectors):
+        row = own * grid.n_bins
+        stop = starts[row + grid.n_bins]
+        # A block that runs into the next sector is put right in that sector's turn.
+        for at in range(starts[row], stop, WIDTH):
+            scratch.check_stop()
+            block = slots.points.load_from(at)
+            nearest = without_neighbours(measure, block, radius)
+            ours = count_from(at) < stop
+            low = grid.bin_of(smallest(select(ours, block.u, math.inf)) - radius)
+            high = grid.bin_of(largest(select(ours, block.u, -math.inf)) + radius) + 1
+            sector = grid.wrap(own + grid.n_sectors - 1)
+            for _ in range(n_near):
+                first = sector * grid.n_bins
+                nearest = _scan_for_block(
+                    measure,
+                    slots,
+                    ranks,
+                    block,
+                    load(ranks, at),
+                    starts[first + low],
+                    starts[first + high],
+                    nearest,
+                )
+                sector = grid.wrap(sector + 1)
+            store(slots.key, at, select(is_nan(block.u), math.inf, nearest.key))
+            store(slots.partner, at, nearest.partner)
+
+
+@inline
+def _scan_for_block(
+    measure: Measure,
+    slots: Slots,
+    ranks: Floats,
+    block: Point,
+    rank: Vec,
+    start: int,
+    stop: int,
+    nearest: Nearest,
+) -> Nearest:
+    key, partner = nearest
+    for slot in range(start, stop):
+        other = slots.points.get(slot)
+        distance = select(rank < ranks[slot], measure.distance(block, other), math.inf)
+        partner = select(distance < key, slots.node[slot], partner)
+        key = minimum(distance, key)
+    return Nearest(key, partner)

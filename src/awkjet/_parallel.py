@@ -1,0 +1,143 @@
+"""Running kernels over chunks of events, on threads, and joining their results.
+
+The threads are Python's and last for one call, so calls are safe from other threads and
+after a fork. Numba's own thread pools are neither.
+"""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+import itertools
+import os
+import threading
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+import numpy.typing as npt
+
+from awkjet._checks import check_count
+from awkjet._kernels.compiler import Scratch
+
+T = TypeVar("T")
+Columns: TypeAlias = dict[str, npt.NDArray[Any]]
+
+# Costs are in units of one particle's clustering, about 100 ns.
+_CHUNK_COST = 40_000  # hides Python's share of a chunk, and stays in the cache
+_LEAST_CHUNK_COST = 5_000  # less does not repay starting a thread
+_CHUNKS_PER_THREAD = 4
+_UNINTERRUPTED_COST = 60_000
+_RESULTS_AHEAD = 16  # per thread, so that one slow chunk does not idle the others
+
+
+class Chunk(NamedTuple):
+    """Consecutive events."""
+
+    start: int
+    stop: int
+    cost: float
+
+
+def thread_count(threads: int | None) -> int:
+    if threads is not None:
+        return check_count("threads", threads, least=1)
+    affinity = getattr(os, "sched_getaffinity", None)
+    limits = [len(affinity(0)) if affinity else os.cpu_count() or 1]
+    for name in ("OMP_NUM_THREADS", "NUMBA_NUM_THREADS"):
+        # OpenMP allows a list, whose first entry is for the outermost level.
+        value = os.environ.get(name, "").partition(",")[0].strip()
+        if value.isdecimal() and int(value):
+            limits.append(int(value))
+    return min(limits)
+
+
+def split_by_cost(costs: npt.NDArray[Any], threads: int) -> list[Chunk]:
+    """At least one chunk, and enough of them for the threads to finish together."""
+    reached = np.cumsum(costs)
+    total = float(reached[-1]) if len(reached) else 0.0
+    share = total / (_CHUNKS_PER_THREAD * threads) if threads > 1 else total
+    target = min(max(share, _LEAST_CHUNK_COST), _CHUNK_COST)
+    chunks, start, before = [], 0, 0
+    while start < len(costs):
+        limit = reached.dtype.type(before + target)
+        stop = max(int(reached.searchsorted(limit, "right")), start + 1)
+        chunks.append(Chunk(start, stop, float(reached[stop - 1] - before)))
+        start, before = stop, reached[stop - 1]
+    return chunks or [Chunk(0, 0, 0.0)]
+
+
+def map_chunks(
+    work: Callable[[Scratch, Chunk], T], chunks: Sequence[Chunk], threads: int
+) -> Generator[T, None, None]:
+    """Yield each chunk's result in order. The error raised is that of the first chunk."""
+    stop = np.zeros(1, np.int64)
+    threads = min(threads, len(chunks))
+    # Python cannot see Ctrl-C inside a kernel, so long ones never run on the caller's thread.
+    if threads == 1 and all(chunk.cost < _UNINTERRUPTED_COST for chunk in chunks):
+        scratch = Scratch.create(stop)
+        yield from (work(scratch, chunk) for chunk in chunks)
+        return
+
+    own = threading.local()
+
+    def start_thread() -> None:
+        own.scratch = Scratch.create(stop)
+
+    pool = ThreadPoolExecutor(threads, "awkjet", start_thread)
+    submitted = (pool.submit(lambda c: work(own.scratch, c), chunk) for chunk in chunks)
+    try:
+        pending: collections.deque[Future[T]] = collections.deque()
+        pending.extend(itertools.islice(submitted, _RESULTS_AHEAD * threads))
+        while pending:
+            result = pending.popleft().result()
+            pending.extend(itertools.islice(submitted, 1))
+            yield result
+        pool.shutdown()
+    finally:
+        stop[0] = 1
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def collect(
+    work: Callable[[Scratch, Chunk], Columns], chunks: Sequence[Chunk], threads: int
+) -> Columns:
+    """Join each column over the chunks, without ever holding the whole of it twice.
+
+    A column whose name ends in ``offsets`` starts at 0 in each chunk, and stays one
+    array of offsets.
+    """
+    with contextlib.closing(map_chunks(work, chunks, threads)) as results:
+        if len(chunks) == 1:
+            (only,) = results
+            return only
+        joined: dict[str, _GrowingArray] = collections.defaultdict(_GrowingArray)
+        total, done = sum(chunk.cost for chunk in chunks), 0.0
+        for chunk, columns in zip(chunks, results, strict=True):
+            done += chunk.cost
+            for name, piece in columns.items():
+                joined[name].extend(piece, done / total, name.endswith("offsets"))
+    return {name: column.finish() for name, column in joined.items()}
+
+
+class _GrowingArray:
+    def __init__(self) -> None:
+        self._data: npt.NDArray[Any] = np.empty(0)
+        self._length = 0
+
+    def extend(self, piece: npt.NDArray[Any], progress: float, offsets: bool) -> None:
+        start = self._length
+        if offsets and start:
+            piece = piece[1:] + self._data[start - 1]
+        self._length += len(piece)
+        if not start:
+            # Untouched pages cost nothing, so guess the final size generously.
+            self._data = np.empty(int(1.25 * self._length / progress), piece.dtype)
+        elif self._length > len(self._data):
+            self._data.resize(int(1.125 * self._length), refcheck=False)
+        self._data[start : self._length] = piece
+
+    def finish(self) -> npt.NDArray[Any]:
+        self._data.resize(self._length, refcheck=False)
+        return self._data
