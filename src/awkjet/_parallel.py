@@ -27,7 +27,6 @@ Columns: TypeAlias = dict[str, npt.NDArray[Any]]
 # Costs are in units of one particle's clustering, about 100 ns.
 _CHUNK_COST = 40_000  # hides Python's share of a chunk, and stays in the cache
 _LEAST_CHUNK_COST = 5_000  # less does not repay starting a thread
-_CHUNKS_PER_THREAD = 4
 _UNINTERRUPTED_COST = 60_000
 _RESULTS_AHEAD = 16  # per thread, so that one slow chunk does not idle the others
 
@@ -57,10 +56,11 @@ def split_by_cost(costs: npt.NDArray[Any], threads: int) -> list[Chunk]:
     """At least one chunk, and enough of them for the threads to finish together."""
     reached = np.cumsum(costs)
     total = float(reached[-1]) if len(reached) else 0.0
-    share = total / (_CHUNKS_PER_THREAD * threads) if threads > 1 else total
-    target = min(max(share, _LEAST_CHUNK_COST), _CHUNK_COST)
     chunks, start, before = [], 0, 0
     while start < len(costs):
+        # Chunks shrink towards the end, where a thread would otherwise wait for a large one.
+        share = (total - before) / (2 * threads) if threads > 1 else total
+        target = min(max(share, _LEAST_CHUNK_COST), _CHUNK_COST)
         limit = reached.dtype.type(before + target)
         stop = max(int(reached.searchsorted(limit, "right")), start + 1)
         chunks.append(Chunk(start, stop, float(reached[stop - 1] - before)))

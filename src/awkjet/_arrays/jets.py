@@ -50,20 +50,23 @@ def jet_records(columns: Mapping[str, npt.NDArray[Any]], particles: Content) -> 
 
 def _take_lazily(particles: Content, positions: npt.NDArray[Any]) -> Content:
     """Point at particles that exist, so the result is no option even if the input is."""
-    while particles.is_option or particles.is_indexed:
-        positions = np.asarray(index_follower(particles)(positions)[0])
-        particles = particles.content
-    if particles.is_union:
-        tags = np.asarray(particles.tags.data)[positions]
-        index = np.asarray(particles.index.data)[positions].astype(np.int64)
-        contents = []
-        for tag, content in enumerate(particles.contents):
-            while content.is_option or content.is_indexed:
-                index[tags == tag] = index_follower(content)(index[tags == tag])[0]
-                content = content.content
-            contents.append(_named(content))
-        return UnionArray(Index(tags), Index64(index), contents)
-    return IndexedArray(Index(positions), _named(particles))
+    particles, positions = _look_through(particles, positions)
+    if not particles.is_union:
+        return IndexedArray(Index(positions), _named(particles))
+    tags = np.asarray(particles.tags.data)[positions]
+    index = np.asarray(particles.index.data)[positions].astype(np.int64)
+    contents = []
+    for tag, content in enumerate(particles.contents):
+        records, index[tags == tag] = _look_through(content, index[tags == tag])
+        contents.append(_named(records))
+    return UnionArray(Index(tags), Index64(index), contents)
+
+
+def _look_through(layout: Content, positions: Ints) -> tuple[Content, Ints]:
+    while layout.is_option or layout.is_indexed:
+        positions = np.asarray(index_follower(layout)(positions)[0])
+        layout = layout.content
+    return layout, positions
 
 
 def _named(particles: Content) -> Content:

@@ -22,14 +22,13 @@ def as_particles(given: Any) -> ak.Array:
             msg = "expected a list of particles, not a single one"
             raise TypeError(msg)
         return zipped[0]
-    if isinstance(given, np.ndarray) and given.dtype.names is None and given.ndim > 1:
-        if given.shape[-1] == len(Momentum._fields):
-            columns = dict(
-                zip(Momentum._fields, np.moveaxis(given, -1, 0), strict=True)
-            )
-            return ak.zip(
-                {name: ak.from_numpy(column) for name, column in columns.items()}
-            )
+    if (
+        isinstance(given, np.ndarray)
+        and given.shape[1:][-1:] == (4,)
+        and not given.dtype.names
+    ):
+        columns = zip(Momentum._fields, np.moveaxis(given, -1, 0), strict=True)
+        return ak.zip({name: ak.from_numpy(column) for name, column in columns})
     if not isinstance(given, ak.Array | np.ndarray | list | tuple | Content):
         msg = f"particles must be an Awkward or NumPy array, not {type(given).__name__}"
         raise TypeError(msg)

@@ -14,13 +14,13 @@ import numpy as np
 import numpy.typing as npt
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 from awkjet._kernels.compiler.jit import inline, outline
 from awkjet._kernels.compiler.spans import (
     INT64,
     Ints,
     SpanType,
+    intrinsic,
     make_span,
     read_volatile,
 )

@@ -16,9 +16,9 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import intrinsic, lower_builtin, models, register_model
+from numba.extending import lower_builtin, models, register_model
 
-from awkjet._kernels.compiler.spans import INT64, address, mark_region
+from awkjet._kernels.compiler.spans import INT64, address, intrinsic, mark_region
 
 WIDTH = 8
 

@@ -8,17 +8,17 @@ Integers of any width are read as int64. ``NUMBA_BOUNDSCHECK=1`` checks every ac
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
 from llvmlite import ir
-from numba import config, types
+from numba import config, extending, types
 from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import (
     NativeValue,
-    intrinsic,
     lower_builtin,
     models,
     register_model,
@@ -30,6 +30,11 @@ Ints: TypeAlias = npt.NDArray[np.int64]
 Indices: TypeAlias = npt.NDArray[np.int32]
 
 INT64 = ir.IntType(64)
+
+
+def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """Numba's decorator. Callers do not pass the definition's first argument."""
+    return extending.intrinsic(definition)
 
 
 class SpanType(types.Type):
