@@ -1,0 +1,8 @@
+"""``python -m awkjet``: the same as the ``awkjet`` command."""
+
+import sys
+
+from awkjet.cli import main
+
+if __name__ == "__main__":
+    sys.exit(main())

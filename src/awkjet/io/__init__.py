@@ -1,0 +1,1 @@
+"""Reading particles from files and writing jets to them."""
