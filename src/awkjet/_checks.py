@@ -5,7 +5,10 @@ from __future__ import annotations
 import math
 import numbers
 import re
+import sys
 from collections.abc import Iterable, Mapping
+
+import numpy as np
 
 
 def check_number(
@@ -34,7 +37,16 @@ def check_count(name: str, value: object, least: int = 0) -> int:
     if int(value) < least:
         msg = f"{name} must be at least {least}, not {value}"
         raise ValueError(msg)
-    return int(value)
+    return min(
+        int(value), sys.maxsize
+    )  # kernels take 64 bits, and more changes nothing
+
+
+def check_flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        msg = f"{name} must be True or False, not {value!r}"
+        raise TypeError(msg)
+    return bool(value)
 
 
 def check_choice(

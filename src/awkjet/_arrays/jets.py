@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 from awkward.contents import (
+    ByteMaskedArray,
     Content,
     IndexedArray,
     ListOffsetArray,
@@ -15,7 +16,7 @@ from awkward.contents import (
     RecordArray,
     UnionArray,
 )
-from awkward.index import Index, Index64
+from awkward.index import Index, Index8, Index64
 
 from awkjet._arrays.behavior import RECORD_NAME
 from awkjet._arrays.fields import is_plain_vector
@@ -28,14 +29,31 @@ def lists_of(offsets: Ints, content: Content) -> Content:
     return ListOffsetArray(Index64(offsets), content)
 
 
+def unless(missing: npt.NDArray[np.bool_], values: npt.NDArray[Any]) -> Content:
+    """Numbers that are None where they are missing."""
+    return ByteMaskedArray(
+        Index8(missing.view(np.int8)), NumpyArray(values), valid_when=False
+    )
+
+
+def momentum_records(
+    columns: Mapping[str, npt.NDArray[Any]], extras: Mapping[str, Content]
+) -> Content:
+    fields = {
+        **{name: NumpyArray(columns[name]) for name in Momentum._fields},
+        **extras,
+    }
+    return RecordArray(
+        list(fields.values()), list(fields), parameters={"__record__": RECORD_NAME}
+    )
+
+
 def jet_records(columns: Mapping[str, npt.NDArray[Any]], particles: Content) -> Content:
     """Jets from px, py, pz and E, and from the three constituent columns if they are there.
 
     ``constituent_position`` points into ``particles``, the content of the input's lists.
     """
-    fields: dict[str, Content] = {
-        name: NumpyArray(columns[name]) for name in Momentum._fields
-    }
+    fields = {}
     if "constituent_offsets" in columns:
         offsets = columns["constituent_offsets"]
         constituents = _take_lazily(particles, columns["constituent_position"])
@@ -43,9 +61,7 @@ def jet_records(columns: Mapping[str, npt.NDArray[Any]], particles: Content) -> 
         fields["constituent_index"] = lists_of(
             offsets, NumpyArray(columns["constituent_index"])
         )
-    return RecordArray(
-        list(fields.values()), list(fields), parameters={"__record__": RECORD_NAME}
-    )
+    return momentum_records(columns, fields)
 
 
 def _take_lazily(particles: Content, positions: npt.NDArray[Any]) -> Content:

@@ -16,7 +16,6 @@ from awkward.contents import BitMaskedArray, Content, UnmaskedArray
 from awkjet._arrays.fields import MomentumFields, find_momentum_fields
 from awkjet._kernels import conversion
 from awkjet._kernels.compiler import Floats, Ints
-from awkjet._kernels.compiler.simd import WIDTH
 from awkjet._kernels.kinematics import Momentum, Particles
 
 Where: TypeAlias = slice | Ints
@@ -127,10 +126,8 @@ def _record_reader(record: Content) -> Reader:
         if fields.are_cartesian:
             _check(fields, columns, None)
             return given
-        length = len(given.px)
-        padded = {name: np.empty(length + WIDTH) for name in _COLUMNS}
-        conversion.to_cartesian(coordinates, given, Particles(**padded))
-        particles = Particles(**{name: padded[name][:length] for name in _COLUMNS})
+        particles = Particles.allocate(len(given.px), angles=True)
+        conversion.to_cartesian(coordinates, given, particles)
         _check(fields, columns, particles)
         return particles
 

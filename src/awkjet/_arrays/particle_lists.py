@@ -37,6 +37,9 @@ class ParticleLists:
         )
         self._read = momentum_reader(self.content)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ParticleLists, (self.to_array(self.array.layout),)
+
     def refuse_above(self, limit: int, reason: str) -> None:
         """Raise if any list is longer than the limit."""
         if len(self.counts) and self.counts.max() > limit:

@@ -82,7 +82,7 @@ class Structure:
 
     def locate(self, item: int) -> tuple[int, ...]:
         """The indices of an item in the original array."""
-        location = (item,)
+        location: tuple[int, ...] = (item,)
         for level in reversed(self._levels):
             location = (*level.locate(location[0]), *location[1:])
         return location

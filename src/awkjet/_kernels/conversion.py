@@ -13,10 +13,9 @@ from awkjet._kernels.compiler.simd import (
     maximum,
     select,
     sqrt,
-    store,
 )
-from awkjet._kernels.elementary import PI, sin_cos, sinh
-from awkjet._kernels.kinematics import Momentum, Particles
+from awkjet._kernels.elementary import PI, sin_cos, sinh_cosh
+from awkjet._kernels.kinematics import Angles, Momentum, Particles
 
 
 class Coordinates(Struct):
@@ -30,7 +29,7 @@ class Coordinates(Struct):
 
 @kernel
 def to_cartesian(coordinates: Coordinates, given: Particles, result: Particles) -> None:
-    """Convert as `vector` does. The result must have room for a last whole SIMD vector."""
+    """Convert as `vector` does."""
     for start in range(0, len(given.px), WIDTH):
         px, py, pz, energy = given.momenta_from(start)
         y = phi = px * math.nan
@@ -44,15 +43,13 @@ def to_cartesian(coordinates: Coordinates, given: Particles, result: Particles) 
         if coordinates.eta:
             if coordinates.mass:
                 y = select((pt > 0.0) & (energy == 0.0), pz, y)
-            pz = pt * sinh(pz)
+            pz = pt * sinh_cosh(pz)[0]
         elif coordinates.theta:
             sine, cosine = sin_cos(pz)
             pz = select(pt == 0.0, 0.0, pt * cosine / sine)
         if coordinates.mass:
             energy = sqrt(maximum(0.0, pt * pt + pz * pz + energy * abs(energy)))
-        result.store_momenta(start, Momentum(px, py, pz, energy))
-        store(result.y, start, y)
-        store(result.phi, start, phi)
+        result.store_from(start, Momentum(px, py, pz, energy), Angles(y, phi))
 
 
 @kernel

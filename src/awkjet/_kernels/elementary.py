@@ -101,10 +101,12 @@ def exp(x: Vec) -> Vec:
 
 
 @inline
-def sinh(x: Vec) -> Vec:
+def sinh_cosh(x: Vec) -> tuple[Vec, Vec]:
     power, small = _exp_parts(abs(x))
     less_one = fma(power, small, power - 1.0)
-    return copysign(0.5 * (less_one + less_one / (less_one + 1.0)), x)
+    inverse = 1.0 / (less_one + 1.0)
+    sinh = 0.5 * fma(less_one, inverse, less_one)
+    return copysign(sinh, x), sinh + inverse
 
 
 @inline

@@ -10,7 +10,7 @@ from __future__ import annotations
 import numpy as np
 
 from awkjet._kernels.compiler import Floats, Indices, Ints, Struct, inline
-from awkjet._kernels.kinematics import Momentum
+from awkjet._kernels.kinematics import Momentum, pt_squared
 
 BEAM = -1
 
@@ -74,6 +74,26 @@ class EventHistory(Struct):
     def set_momentum(self, node: int, p: Momentum) -> None:
         row = self.momenta[4 * node : 4 * node + 4]
         row[0], row[1], row[2], row[3] = p
+
+    @inline
+    def total_energy(self) -> float:
+        energy = 0.0
+        for node in range(self.n_inputs):
+            energy += self.momentum(node).E
+        return energy
+
+    @inline
+    def parents_by_pt(self, step: int) -> tuple[int, int]:
+        """The harder parent, or at equal pt the earlier, and then the other or BEAM."""
+        if self.second[step] == BEAM:
+            return self.first[step], BEAM
+        a = min(self.first[step], self.second[step])
+        b = max(self.first[step], self.second[step])
+        return (
+            (b, a)
+            if pt_squared(self.momentum(b)) > pt_squared(self.momentum(a))
+            else (a, b)
+        )
 
     @inline
     def record(self, first: int, second: int, distance: float) -> int:

@@ -16,12 +16,14 @@ from awkjet._kernels.compiler.simd import (
     maximum,
     minimum,
     select,
-    store,
+    sqrt,
+    store_up_to_end,
 )
-from awkjet._kernels.elementary import TWO_PI, atan2, scaled_log
+from awkjet._kernels.elementary import TWO_PI, atan2, scaled_log, sin_cos, sinh_cosh
 
 BEAM_RAPIDITY = 1e5
 _UNDERFLOW = 1e-300
+_FARTHEST_BUILT = 100.0  # a momentum built further forward could overflow when squared
 _NONE_KNOWN = np.empty(0)
 
 
@@ -43,13 +45,23 @@ def add(a: Momentum, b: Momentum) -> Momentum:
 
 
 @inline
+def are_equal(a: Momentum, b: Momentum) -> Vec:
+    return (a.px == b.px) & (a.py == b.py) & (a.pz == b.pz) & (a.E == b.E)
+
+
+@inline
 def is_zero(p: Momentum) -> Vec:
-    return (p.px == 0.0) & (p.py == 0.0) & (p.pz == 0.0) & (p.E == 0.0)
+    return are_equal(p, Momentum(0.0, 0.0, 0.0, 0.0))
 
 
 @inline
 def pt_squared(p: Momentum) -> Vec:
     return p.px * p.px + p.py * p.py
+
+
+@inline
+def p_squared(p: Momentum) -> Vec:
+    return pt_squared(p) + p.pz * p.pz
 
 
 @inline
@@ -78,6 +90,16 @@ def angles_of(p: Momentum) -> Angles:
 
 
 @inline
+def from_pt_angles_mass(pt: Vec, angles: Angles, m2: Vec) -> Momentum:
+    sine, cosine = sin_cos(angles.phi)
+    sinh, cosh = sinh_cosh(
+        maximum(minimum(angles.y, _FARTHEST_BUILT), -_FARTHEST_BUILT)
+    )
+    mt = sqrt(pt * pt + m2)
+    return Momentum(pt * cosine, pt * sine, mt * sinh, mt * cosh)
+
+
+@inline
 def delta_r_squared(y1: Vec, phi1: Vec, y2: Vec, phi2: Vec) -> Vec:
     dy, dphi = y1 - y2, abs(phi1 - phi2)
     dphi = minimum(dphi, TWO_PI - dphi)
@@ -99,8 +121,12 @@ class Particles(Struct):
     phi: Floats = _NONE_KNOWN
 
     @classmethod
-    def allocate(cls, length: int) -> Particles:
-        return cls(**{name: np.empty(length) for name in Momentum._fields})
+    def allocate(cls, length: int, *, angles: bool = False) -> Particles:
+        names = Momentum._fields + (Angles._fields if angles else ())
+        return cls(**{name: np.empty(length) for name in names})
+
+    def columns(self) -> dict[str, Floats]:
+        return {name: getattr(self, name) for name in Momentum._fields}
 
     @inline
     def momenta_from(self, start: int) -> Momentum:
@@ -122,11 +148,13 @@ class Particles(Struct):
         return Angles(y, phi)
 
     @inline
-    def store_momenta(self, start: int, p: Momentum) -> None:
-        store(self.px, start, p.px)
-        store(self.py, start, p.py)
-        store(self.pz, start, p.pz)
-        store(self.E, start, p.E)
+    def store_from(self, start: int, p: Momentum, known: Angles) -> None:
+        store_up_to_end(self.px, start, p.px)
+        store_up_to_end(self.py, start, p.py)
+        store_up_to_end(self.pz, start, p.pz)
+        store_up_to_end(self.E, start, p.E)
+        store_up_to_end(self.y, start, known.y)
+        store_up_to_end(self.phi, start, known.phi)
 
     @inline
     def momentum(self, index: int) -> Momentum:

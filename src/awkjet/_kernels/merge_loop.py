@@ -13,7 +13,7 @@ from awkjet._kernels.compiler.simd import (
     select,
 )
 from awkjet._kernels.history import BEAM, EventHistory, History
-from awkjet._kernels.kinematics import Particles, is_zero
+from awkjet._kernels.kinematics import Particles, angles_of, is_zero
 from awkjet._kernels.measures import Measure
 from awkjet._kernels.points import Point, Points
 from awkjet._kernels.recombination import Scheme
@@ -31,13 +31,17 @@ def cluster_events(
 ) -> None:
     """Fill in the history of every event."""
     finder = strategy.new_finder(scratch, measure, history.largest_event())
+    scheme.reserve(scratch, history.largest_event())
     event = new(scratch, EventHistory)
     for number in range(len(history.n_steps)):
         history.open(number, event)
         offset = history.offsets[number]
-        n_live = _load_inputs(measure, particles, offset, event, finder.input_points())
+        n_live = _load_inputs(
+            measure, scheme, particles, offset, event, finder.input_points()
+        )
         history.n_steps[number], event.n_steps = n_live, 0
         if n_live:
+            measure.begin(event)
             finder.start(measure, event.n_inputs, n_live)
         for _ in range(n_live):
             scratch.check_stop()
@@ -47,6 +51,7 @@ def cluster_events(
 @outline
 def _load_inputs(
     measure: Measure,
+    scheme: Scheme,
     particles: Particles,
     offset: int,
     event: EventHistory,
@@ -57,7 +62,9 @@ def _load_inputs(
     for start in range(0, event.n_inputs, WIDTH):
         p = particles.momenta_from(offset + start)
         live = ~is_zero(p) & (count_from(start) < event.n_inputs)
-        u, v, w, f = measure.locate(p, particles.angles_from(offset + start, p))
+        angles = particles.angles_from(offset + start, p)
+        scheme.note_inputs(start, angles)
+        u, v, w, f = measure.locate(p, angles)
         points.store_from(start, Point(select(live, u, math.nan), v, w, f))
         n_live += count_bits(bitmask(live))
     for node in range(event.n_inputs):
@@ -70,8 +77,17 @@ def _take_step(
     measure: Measure, scheme: Scheme, finder: Finder, event: EventHistory
 ) -> None:
     first, second, distance = finder.pop(measure)
-    node = event.record(first, second, distance * measure.scale)
-    if second != BEAM:
-        merged, angles = scheme.combine(event.momentum(first), event.momentum(second))
-        event.set_momentum(node, merged)
-        finder.insert(measure, node, measure.locate(merged, angles))
+    leaving, partner, distance = measure.decide(event, first, second, distance)
+    node = event.record(leaving, partner, distance)
+    if second == BEAM:
+        return
+    if (
+        partner == BEAM
+    ):  # the merge is vetoed, and the other of the pair goes on as it was
+        node = first + second - leaving
+        p = event.momentum(node)
+        angles = angles_of(p)
+    else:
+        p, angles = scheme.merge(event, first, second, node)
+        event.set_momentum(node, p)
+    finder.insert(measure, node, measure.locate(p, angles))

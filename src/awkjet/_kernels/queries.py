@@ -47,13 +47,13 @@ def select_inclusive(
         for step in range(event.n_steps):
             jets.nodes[count] = event.first[step]
             count += event.second[step] == BEAM
-        count = jets.offsets[number + 1] = _cut_on_pt(
+        count = jets.offsets[number + 1] = cut_on_pt(
             event, jets.nodes, first, count, min_pt
         )
 
 
 @inline
-def _cut_on_pt(
+def cut_on_pt(
     event: EventHistory, nodes: Indices, start: int, stop: int, min_pt: float
 ) -> int:
     """Close up the nodes that pass, and return where they end."""

@@ -2,14 +2,151 @@
 
 from __future__ import annotations
 
-from awkjet._kernels.compiler import Struct, inline
-from awkjet._kernels.kinematics import Angles, Momentum, add, angles_of
+import math
+
+import numpy as np
+
+from awkjet._kernels.compiler import Floats, Scratch, Struct, inline, kernel, take
+from awkjet._kernels.compiler.simd import (
+    WIDTH,
+    load_up_to_end,
+    maximum,
+    select,
+    sqrt,
+    store,
+)
+from awkjet._kernels.elementary import PI, TWO_PI
+from awkjet._kernels.history import EventHistory
+from awkjet._kernels.kinematics import (
+    BEAM_RAPIDITY,
+    Angles,
+    Momentum,
+    Particles,
+    add,
+    angles_of,
+    from_pt_angles_mass,
+    mass_squared,
+    p_squared,
+    pt_squared,
+)
+
+_UNSET = np.empty(0)
 
 
 class Scheme(Struct):
-    """The E scheme: the sum of the four-vectors."""
+    """The E scheme, the sum of the four-vectors, and the interface of the others."""
 
     @inline
-    def combine(self, a: Momentum, b: Momentum) -> tuple[Momentum, Angles]:
-        merged = add(a, b)
+    def reserve(self, scratch: Scratch, capacity: int) -> None:
+        """Prepare for events of up to ``capacity`` inputs."""
+
+    @inline
+    def note_inputs(self, start: int, angles: Angles) -> None:
+        """See the angles of WIDTH inputs."""
+
+    @inline
+    def merge(
+        self, event: EventHistory, a: int, b: int, node: int
+    ) -> tuple[Momentum, Angles]:
+        merged = add(event.momentum(a), event.momentum(b))
         return merged, angles_of(merged)
+
+
+class _OnAngles(Scheme):
+    """Keeps each node's y and φ: far forward, they cannot be recovered from a momentum."""
+
+    y: Floats = _UNSET
+    phi: Floats = _UNSET
+
+    @inline
+    def reserve(self, scratch: Scratch, capacity: int) -> None:
+        self.y = take(scratch, 2 * capacity + WIDTH, np.float64)
+        self.phi = take(scratch, 2 * capacity + WIDTH, np.float64)
+
+    @inline
+    def note_inputs(self, start: int, angles: Angles) -> None:
+        store(self.y, start, angles.y)
+        store(self.phi, start, angles.phi)
+
+
+class Weighted(_OnAngles):
+    """Massless, with the sum of the pts and angles averaged by pt or by pt²."""
+
+    squared: bool
+
+    @inline
+    def merge(
+        self, event: EventHistory, a: int, b: int, node: int
+    ) -> tuple[Momentum, Angles]:
+        pt2_a, pt2_b = pt_squared(event.momentum(a)), pt_squared(event.momentum(b))
+        pt = sqrt(pt2_a) + sqrt(pt2_b)
+        if pt == 0.0:
+            angles = Angles(BEAM_RAPIDITY, 0.0)
+        else:
+            share = pt2_b / (pt2_a + pt2_b) if self.squared else sqrt(pt2_b) / pt
+            phi = _wrapped(self.phi[a] + share * _wrapped(self.phi[b] - self.phi[a]))
+            angles = Angles((1.0 - share) * self.y[a] + share * self.y[b], phi)
+        self.y[node], self.phi[node] = angles
+        return from_pt_angles_mass(pt, angles, 0.0), angles
+
+
+class WinnerByPt(_OnAngles):
+    """The sum of the pts, with the angles and the mass of the harder."""
+
+    @inline
+    def merge(
+        self, event: EventHistory, a: int, b: int, node: int
+    ) -> tuple[Momentum, Angles]:
+        pt2_a, pt2_b = pt_squared(event.momentum(a)), pt_squared(event.momentum(b))
+        winner = _winner(a, b, pt2_a, pt2_b)
+        self.y[node], self.phi[node] = angles = Angles(self.y[winner], self.phi[winner])
+        m2 = abs(mass_squared(event.momentum(winner)))
+        return from_pt_angles_mass(sqrt(pt2_a) + sqrt(pt2_b), angles, m2), angles
+
+
+class WinnerByMomentum(Scheme):
+    """The sum of the |p|, with the direction and the mass of the harder."""
+
+    @inline
+    def merge(
+        self, event: EventHistory, a: int, b: int, node: int
+    ) -> tuple[Momentum, Angles]:
+        p2_a, p2_b = p_squared(event.momentum(a)), p_squared(event.momentum(b))
+        p = event.momentum(_winner(a, b, p2_a, p2_b))
+        size, own = sqrt(p2_a) + sqrt(p2_b), sqrt(maximum(p2_a, p2_b))
+        factor = select(own > 0.0, size / own, 0.0)
+        energy = sqrt(maximum(size * size + mass_squared(p), 0.0))
+        merged = Momentum(factor * p.px, factor * p.py, factor * p.pz, energy)
+        return merged, angles_of(merged)
+
+
+@inline
+def _winner(a: int, b: int, hardness_a: float, hardness_b: float) -> int:
+    """The earlier node wins a tie, so that the strategy has no say."""
+    return select(
+        hardness_a == hardness_b, min(a, b), select(hardness_a > hardness_b, a, b)
+    )
+
+
+@inline
+def _wrapped(phi: float) -> float:
+    return select(phi > PI, phi - TWO_PI, select(phi < -PI, phi + TWO_PI, phi))
+
+
+@kernel
+def make_massless(keep_energy: bool, given: Particles, result: Particles) -> None:
+    """What the pt and Et schemes do to their inputs. A particle at rest has no direction
+    to scale along, and keeps its energy if energies are kept.
+    """
+    for start in range(0, len(given.px), WIDTH):
+        p = given.momenta_from(start)
+        size = sqrt(p_squared(p))
+        factor = select((size > 0.0) & keep_energy, p.E / size, 1.0)
+        energy = p.E if keep_energy else size
+        p = Momentum(factor * p.px, factor * p.py, factor * p.pz, energy)
+        # Only massless particles have a known y. A negative factor turns φ around.
+        y = phi = size * math.nan
+        if len(given.y):
+            y = load_up_to_end(given.y, start)
+            phi = select(factor > 0.0, load_up_to_end(given.phi, start), phi)
+        result.store_from(start, p, Angles(y, phi))

@@ -19,18 +19,20 @@ from awkjet._kernels.compiler import (
 )
 from awkjet._kernels.compiler.simd import (
     WIDTH,
+    Vec,
     count_from,
     deinterleave,
-    from_bits,
     load,
     select,
     store,
     to_bits,
 )
 
+_ALL_BUT_SIGN = 2**63 - 1
+
 
 class Tournament(Struct):
-    """Finds the slot with the smallest key. Keys are not negative; unused ones are inf.
+    """Finds the slot with the smallest key. No key is NaN; unused ones are inf.
 
     Node k has the children 2k and 2k + 1. The leaves are the caller's own array of keys,
     and slot s counts as node ``size + s``.
@@ -38,19 +40,19 @@ class Tournament(Struct):
 
     size: int
     leaves: Floats
-    keys: Ints  # as bit patterns: integer selects are quicker
+    keys: Ints  # as integers, whose selects are quicker
     winners: Indices
 
     @inline
     def top(self) -> tuple[int, float]:
-        return self.winners[1], from_bits(self.keys[1])
+        return self.winners[1], self.leaves[self.winners[1]]
 
     @inline
     def update(self, slot: int, key: float) -> None:
         keys, winners = self.keys, self.winners
         self.leaves[slot] = key
-        node, bits = self.size + slot, to_bits(key)
-        rival, rival_slot = to_bits(self.leaves[slot ^ 1]), slot ^ 1
+        node, bits = self.size + slot, _ordered(key)
+        rival, rival_slot = _ordered(self.leaves[slot ^ 1]), slot ^ 1
         while True:
             beaten = rival < bits
             bits, slot = select(beaten, rival, bits), select(beaten, rival_slot, slot)
@@ -74,13 +76,13 @@ class Tournament(Struct):
         for node in range(size - WIDTH, 0, -WIDTH):
             low, high = 2 * node, 2 * node + WIDTH
             if low >= size + n_slots:
-                store(keys, node, to_bits(math.inf))
+                store(keys, node, _ordered(math.inf))
                 continue
             if low >= size:
                 low, high = low - size, high - size
                 low_keys, high_keys = (
-                    to_bits(load(leaves, low)),
-                    to_bits(load(leaves, high)),
+                    _ordered(load(leaves, low)),
+                    _ordered(load(leaves, high)),
                 )
                 left, right = deinterleave(count_from(low), count_from(high))
             else:
@@ -92,6 +94,13 @@ class Tournament(Struct):
         for node in range(WIDTH - 1, 0, -1):
             child = 2 * node + (keys[2 * node + 1] < keys[2 * node])
             keys[node], winners[node] = keys[child], winners[child]
+
+
+@inline
+def _ordered(key: Vec) -> Vec:
+    """An integer that orders as the float does."""
+    bits = to_bits(key)
+    return bits ^ ((bits >> 63) & _ALL_BUT_SIGN)
 
 
 @inline

@@ -6,15 +6,12 @@ from typing import Any
 
 import awkward as ak
 
-from awkjet._arrays.jets import jet_records, lists_of
 from awkjet._arrays.particle_lists import ParticleLists
-from awkjet._checks import check_number
-from awkjet._kernels import queries
 from awkjet._kernels.compiler import Scratch
 from awkjet._parallel import Chunk, Columns, collect, thread_count
-from awkjet.clustering.jets import jet_columns
 from awkjet.clustering.plan import Plan
-from awkjet.definitions import Definition, definition
+from awkjet.clustering.requests import JetRequest, resolution_of, wrap_jets
+from awkjet.definitions import Definition, EECambridge, definition
 
 
 def cluster(
@@ -24,24 +21,92 @@ def cluster(
     R: float | None = None,
     p: float | None = None,
     min_pt: float = 0.0,
+    n_jets: int | None = None,
+    dcut: float | None = None,
+    ycut: float | None = None,
     recombination: str | None = None,
     constituents: bool = False,
     strategy: str = "auto",
     threads: int | None = None,
 ) -> ak.Array:
-    """Cluster each list of particles into jets."""
+    """Cluster each list of particles into jets.
+
+    Parameters
+    ----------
+    particles
+        Lists of records, at any depth, with the fields of a four-momentum in any of
+        vector's coordinates; or a NumPy array whose last axis is ``(px, py, pz, E)``.
+    algorithm
+        ``"antikt"``, ``"kt"``, ``"cambridge"``, ``"genkt"``, ``"durham"``, ``"ee_genkt"``,
+        ``"jade"``, or a definition such as ``awkjet.Valencia(R=1.0, beta=1.2)``.
+    R
+        The radius, up to 1000. In hadron collisions it is 0.4 unless given.
+    p
+        The power of the momentum in ``"genkt"`` and ``"ee_genkt"``.
+    min_pt
+        Leave out jets with less transverse momentum than this.
+    n_jets, dcut, ycut
+        Give one of these for exclusive jets: stop at this many, or before the first
+        distance above ``dcut``, or above ``ycut`` times the squared total energy.
+    recombination
+        ``"E"`` (the default), ``"pt"``, ``"pt2"``, ``"Et"``, ``"Et2"``, ``"BIpt"``,
+        ``"BIpt2"``, ``"WTA_pt"`` or ``"WTA_modp"``.
+    constituents
+        Give the jets the fields ``constituents``, which are the input records, and
+        ``constituent_index``, their positions in the input lists.
+    strategy
+        How to find the pair to merge. Without exact ties it changes only the time.
+    threads
+        By default the cores that the process may use, less where ``OMP_NUM_THREADS``
+        or ``NUMBA_NUM_THREADS`` says so. It never changes the result.
+
+    Returns
+    -------
+    A list of jets for each list of particles, by falling pt, as vector's ``Momentum4D``
+    with float64 ``px, py, pz, E``.
+
+    Raises
+    ------
+    InvalidMomentumError
+        A ``ValueError`` that names the first particle with a NaN or an infinity.
+
+    Examples
+    --------
+    >>> particles = ak.zip(
+    ...     {"pt": [[30, 10, 20]], "eta": [[0, 0.1, 2]], "phi": [[1, 1, 1]], "mass": 0}
+    ... )
+    >>> jets = cluster(particles, R=0.4, constituents=True)
+    >>> jets.constituent_index.tolist()
+    [[[0, 1], [2]]]
+    >>> round(float(jets.pt[0, 0]), 6)
+    40.0
+    """
     plan = Plan(definition(algorithm, R=R, p=p, recombination=recombination), strategy)
-    min_pt = check_number("min_pt", min_pt, least=0)
+    request = JetRequest(resolution_of(n_jets, dcut, ycut), min_pt, constituents)
+    exclusive = request.resolution is not None
+    _check_meaning(plan.definition, exclusive=exclusive)
     threads = thread_count(threads)
     lists = ParticleLists(particles)
 
     def work(scratch: Scratch, chunk: Chunk) -> Columns:
-        history = plan.history(scratch, lists, chunk)
-        jets = queries.Selection.allocate(history)
-        scratch.run(queries.select_inclusive, history, min_pt, jets)
-        return jet_columns(
-            scratch, lists, chunk, history, jets, constituents=constituents
+        history = plan.history(
+            scratch, *lists.read(chunk.start, chunk.stop), ordered=exclusive
         )
+        return request.answer(scratch, lists, chunk, history)
 
-    columns = collect(work, plan.chunks(lists, threads), threads)
-    return lists.wrap(lists_of(columns["offsets"], jet_records(columns, lists.content)))
+    return wrap_jets(lists, collect(work, plan.chunks(lists, threads), threads))
+
+
+def _check_meaning(chosen: Definition, *, exclusive: bool) -> None:
+    if exclusive and isinstance(chosen, EECambridge):
+        msg = "ee_cambridge has inclusive jets only: set their resolution in EECambridge(ycut=...)"
+    elif exclusive and not chosen.has_exclusive_jets:
+        msg = (
+            f"exclusive jets mean nothing for {chosen}, which merges hard particles first: use "
+            "'kt', 'cambridge' or 'durham', or leave out n_jets, dcut and ycut"
+        )
+    elif not exclusive and not chosen.has_inclusive_jets:
+        msg = f"{chosen.name} merges a whole event into one jet: give n_jets, dcut or ycut"
+    else:
+        return
+    raise ValueError(msg)

@@ -87,10 +87,10 @@ def _is_float(value: Any) -> bool:
     return bool(getattr(value.type, "element", value.type) == _DOUBLE)
 
 
-def _call(builder: Any, name: str, result: Any, *args: Any, **flags: Any) -> Any:
+def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
     kind = ir.FunctionType(result, [arg.type for arg in args])
     function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}")
-    return builder.call(function, args, **flags)
+    return builder.call(function, args)
 
 
 def _suffix(kind: Any) -> str:
@@ -332,7 +332,10 @@ def deinterleave(_: Any, low: VecType, high: VecType) -> Any:
     """The even and the odd elements of two consecutive vectors."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        halves = [_shuffle(builder, *args, range(odd, 2 * WIDTH, 2)) for odd in (0, 1)]
+        halves = [
+            _shuffle(builder, args[0], args[1], range(odd, 2 * WIDTH, 2))
+            for odd in (0, 1)
+        ]
         return context.make_tuple(builder, signature.return_type, halves)
 
     return types.UniTuple(low, 2)(low, high), generate
@@ -455,16 +458,33 @@ def store(_: Any, span: Any, start: Any, vec: Any) -> Any:
     return types.none(span, types.int64, vec), generate
 
 
+def _before_end(builder: Any, span: Any, start: Any) -> Any:
+    left = builder.sub(builder.extract_value(span, 1), start)
+    return builder.icmp_signed("<", _lane_numbers(), _splat(builder, left))
+
+
 @intrinsic
 def load_up_to_end(_: Any, span: Any, start: Any) -> Any:
     """As `load`, with zeros for elements past the end of the span."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         pointer, vector = _vector_address(context, builder, args, 0)
-        left = builder.sub(builder.extract_value(args[0], 1), args[1])
-        mask = builder.icmp_signed("<", _lane_numbers(), _splat(builder, left))
-        name = f"masked.load.{_suffix(vector)}.p0"
+        name, mask = f"masked.load.{_suffix(vector)}.p0", _before_end(builder, *args)
         value = _call(builder, name, vector, pointer, _INT32(1), mask, vector(None))
         return _resize(builder, value, context.get_value_type(_loaded(span)))
 
     return _loaded(span)(span, types.int64), generate
+
+
+@intrinsic
+def store_up_to_end(_: Any, span: Any, start: Any, vec: VecType) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointer, vector = _vector_address(context, builder, args, 0)
+        name, mask = (
+            f"masked.store.{_suffix(vector)}.p0",
+            _before_end(builder, *args[:2]),
+        )
+        value = _resize(builder, args[2], vector)
+        _call(builder, name, ir.VoidType(), value, pointer, _INT32(1), mask)
+
+    return types.none(span, types.int64, vec), generate

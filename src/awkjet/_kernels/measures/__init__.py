@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from typing import ClassVar
 
 from awkjet._kernels.compiler import Struct, inline
-from awkjet._kernels.compiler.simd import Vec, maximum, minimum
+from awkjet._kernels.compiler.simd import Vec, maximum, minimum, select
 from awkjet._kernels.elementary import raised
-from awkjet._kernels.kinematics import Angles, Momentum, delta_r_squared, pt_squared
+from awkjet._kernels.history import EventHistory
+from awkjet._kernels.kinematics import Angles, Momentum
 from awkjet._kernels.points import Point
 
 # Within these bounds f R² is a finite, normal number for every R that is accepted. With
 # f = 0, all of a particle's distances would tie.
 SMALLEST_FACTOR = 1e-280
 LARGEST_FACTOR = 1e300
+_AS_GOOD_AS_ZERO = 1e-270
+NO_BEAM = 1e307
 
 
 @inline
@@ -24,10 +28,10 @@ def momentum_factor(scale_squared: Vec, power: float) -> Vec:
 
 
 class Measure(Struct):
-    """A symmetric, non-negative distance between pairs, and a finite one to the beam.
+    """A symmetric distance between pairs, and a finite one to the beam.
 
-    The methods work on scalars and SIMD vectors alike. They leave out any constant
-    factor: the history records their values times ``scale``.
+    A subclass defines the first three methods, which work on scalars and SIMD vectors
+    alike. They may leave out a constant factor, ``scale``.
     """
 
     # True promises that u, v = y, φ, that the distance is min(f) ΔR², and that no beam
@@ -35,11 +39,12 @@ class Measure(Struct):
     ON_CYLINDER: ClassVar[bool] = False
     USES_W: ClassVar[bool] = True
 
-    radius: float
-    power: float
-    scale: float
+    radius: float = math.inf
+    power: float = 0.0
+    scale: float = 1.0
 
     def locate(self, p: Momentum, angles: Angles) -> Point:
+        """The point of any finite momentum. Nothing in it may be NaN."""
         raise NotImplementedError
 
     def distance(self, a: Point, b: Point) -> Vec:
@@ -49,23 +54,20 @@ class Measure(Struct):
     def beam_distance(self, a: Point) -> Vec:
         raise NotImplementedError
 
-
-class GenKt(Measure):
-    """kt, Cambridge/Aachen, anti-kt and all between: f = pt^(2 power)."""
-
-    ON_CYLINDER = True
-    USES_W = False
+    @inline
+    def begin(self, event: EventHistory) -> None:
+        """Look at an event's inputs before its first step."""
 
     @inline
-    def locate(self, p: Momentum, angles: Angles) -> Point:
-        return Point(
-            angles.y, angles.phi, 0.0, momentum_factor(pt_squared(p), self.power)
-        )
+    def decide(
+        self, event: EventHistory, first: int, second: int, distance: float
+    ) -> tuple[int, int, float]:
+        """The step to record for the smallest distance.
+
+        An algorithm may veto a merge, by sending one of the pair to the beam instead.
+        """
+        return first, second, self.reported(distance)
 
     @inline
-    def distance(self, a: Point, b: Point) -> Vec:
-        return minimum(a.f, b.f) * delta_r_squared(a.u, a.v, b.u, b.v)
-
-    @inline
-    def beam_distance(self, a: Point) -> Vec:
-        return a.f * (self.radius * self.radius)
+    def reported(self, distance: float) -> float:
+        return select(abs(distance) < _AS_GOOD_AS_ZERO, 0.0, distance * self.scale)

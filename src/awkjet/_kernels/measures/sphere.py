@@ -1,0 +1,111 @@
+"""Measures for e+e- collisions, in the angle θ between momenta. u, v, w is a unit vector."""
+
+from __future__ import annotations
+
+from awkjet._kernels.compiler import inline
+from awkjet._kernels.compiler.simd import Vec, maximum, minimum, select, sqrt
+from awkjet._kernels.elementary import raised
+from awkjet._kernels.history import BEAM, EventHistory
+from awkjet._kernels.kinematics import Angles, Momentum, p_squared
+from awkjet._kernels.measures import NO_BEAM, Measure, momentum_factor
+from awkjet._kernels.points import Point
+
+
+@inline
+def _direction(p: Momentum, factor: Vec) -> Point:
+    """A particle at rest points along +z."""
+    moving = p_squared(p) > 0.0
+    inverse = select(moving, 1.0 / sqrt(p_squared(p)), 0.0)
+    return Point(
+        p.px * inverse, p.py * inverse, select(moving, p.pz * inverse, 1.0), factor
+    )
+
+
+@inline
+def _one_minus_cosine(a: Point, b: Point) -> Vec:
+    return maximum(0.0, 1.0 - a.u * b.u - a.v * b.v - a.w * b.w)
+
+
+class EEGenKt(Measure):
+    """Generalised kt, of which Durham is a case: f = E^(2 power)."""
+
+    opening: float  # the 1 - cos θ from which pairs no longer merge
+
+    @inline
+    def locate(self, p: Momentum, angles: Angles) -> Point:
+        return _direction(p, momentum_factor(p.E * p.E, self.power))
+
+    @inline
+    def distance(self, a: Point, b: Point) -> Vec:
+        return minimum(a.f, b.f) * _one_minus_cosine(a, b)
+
+    @inline
+    def beam_distance(self, a: Point) -> Vec:
+        return a.f * self.opening
+
+
+class Valencia(EEGenKt):
+    gamma: float
+
+    @inline
+    def beam_distance(self, a: Point) -> Vec:
+        sine_squared = a.u * a.u + a.v * a.v
+        return minimum(a.f * self.opening * raised(sine_squared, self.gamma), NO_BEAM)
+
+
+class Jade(Measure):
+    """f = E."""
+
+    @inline
+    def locate(self, p: Momentum, angles: Angles) -> Point:
+        return _direction(p, p.E)
+
+    @inline
+    def distance(self, a: Point, b: Point) -> Vec:
+        return a.f * b.f * _one_minus_cosine(a, b)
+
+    @inline
+    def beam_distance(self, a: Point) -> Vec:
+        return 0.0 * a.f + NO_BEAM
+
+    @inline
+    def decide(
+        self, event: EventHistory, first: int, second: int, distance: float
+    ) -> tuple[int, int, float]:
+        energy = event.momentum(first).E
+        return (
+            first,
+            second,
+            energy * energy if second == BEAM else self.reported(distance),
+        )
+
+
+class EECambridge(Jade):
+    """Pairs are taken in order of angle alone, and merge if their Durham distance is small."""
+
+    ycut: float
+    total_energy: float = 0.0
+
+    @inline
+    def distance(self, a: Point, b: Point) -> Vec:
+        return _one_minus_cosine(a, b)
+
+    @inline
+    def begin(self, event: EventHistory) -> None:
+        self.total_energy = event.total_energy()
+
+    @inline
+    def decide(
+        self, event: EventHistory, first: int, second: int, distance: float
+    ) -> tuple[int, int, float]:
+        q_squared = self.total_energy * self.total_energy
+        if second == BEAM:
+            return first, second, q_squared
+        softer = select(
+            event.momentum(second).E < event.momentum(first).E, second, first
+        )
+        energy = event.momentum(softer).E
+        durham = 2.0 * energy * energy * distance
+        if durham > self.ycut * q_squared:
+            return softer, BEAM, durham
+        return first, second, durham
