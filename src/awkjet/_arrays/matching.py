@@ -39,9 +39,12 @@ def match_to_lists(
 def jet_of_each_particle(lists: ParticleLists, jets: Any) -> Content:
     """Lists of each particle's position in its list of jets, None if it is in no jet."""
     members = jets["constituent_index"]
-    if members.ndim != lists.array.ndim + 1:
-        msg = "expected one list of jets for each list of particles"
-        raise ValueError(msg)
+    if members.ndim < lists.array.ndim:
+        raise ValueError(_OTHER_EVENTS)
+    if members.ndim == lists.array.ndim:  # one jet for each list
+        members = members[..., np.newaxis, :]
+    while members.ndim > lists.array.ndim + 1:  # subjets
+        members = ak.flatten(members, axis=members.ndim - 2)
     place = ak.broadcast_arrays(
         ak.local_index(members, axis=members.ndim - 2), members
     )[0]

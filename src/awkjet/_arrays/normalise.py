@@ -27,7 +27,8 @@ def as_particles(given: Any) -> ak.Array:
         and given.shape[1:][-1:] == (4,)
         and not given.dtype.names
     ):
-        columns = zip(Momentum._fields, np.moveaxis(given, -1, 0), strict=True)
+        native = given.astype(given.dtype.newbyteorder("="), copy=False)
+        columns = zip(Momentum._fields, np.moveaxis(native, -1, 0), strict=True)
         return ak.zip({name: ak.from_numpy(column) for name, column in columns})
     if not isinstance(given, ak.Array | np.ndarray | list | tuple | Content):
         msg = f"particles must be an Awkward or NumPy array, not {type(given).__name__}"
@@ -35,7 +36,9 @@ def as_particles(given: Any) -> ak.Array:
     array = given if isinstance(given, ak.Array) else ak.Array(given)
     if _holds_particles(array.layout):
         return array
-    return _like(ak.transform(_to_records, array, highlevel=False), array)
+    return _like(
+        ak.transform(_to_records, array, numpy_to_regular=True, highlevel=False), array
+    )
 
 
 def _like(layout: Content, original: ak.Array | ak.Record) -> ak.Array:

@@ -17,7 +17,7 @@ def jet_index(jets: ak.Array, particles: Any) -> ak.Array:
     ----------
     jets
         One list of jets for each list of particles, made with ``constituents=True``.
-        They may have been cut or reordered since.
+        They may have been cut or reordered since. Subjets are numbered through the event.
     particles
         The particles that were clustered.
 

@@ -1,0 +1,148 @@
+"""Random and adversarial events: strategies agree, and every history replays as valid."""
+
+import awkward as ak
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import events, reference
+from support.events import (
+    WITH_TIES,
+    WITHOUT_TIES,
+    batch,
+    cartesian,
+    random_events,
+    rows,
+)
+
+import awkjet
+from awkjet._kernels.strategies.tiled import Tiled
+from awkjet.clustering import plan
+
+radii = st.sampled_from([0.05, 0.1, 0.4, 1.0, np.pi / 8, np.pi, 4.0, 7.0, 1000.0])
+kt_family = st.builds(awkjet.GenKt, radii, st.sampled_from([-1, 0, 1, 0.5, -0.5]))
+variable_r = st.builds(
+    awkjet.VariableR, st.just(1.0), st.just(0.05), radii, st.sampled_from([-1, 1])
+)
+on_cylinder = kt_family | variable_r
+off_cylinder = st.one_of(
+    st.builds(awkjet.EEGenKt, radii, st.sampled_from([-1, 0, 1])),
+    st.builds(awkjet.Valencia, radii, st.just(1.2), st.sampled_from([0.0, 1.0, 0.8])),
+    st.sampled_from([awkjet.Durham(), awkjet.Jade()]),
+)
+# The usual reach hides mistakes, and the usual threshold keeps small events in one cell.
+tilings = st.sampled_from(
+    [(1.7, 128), (1.7, 0), (0.5, 0), (0.02, 0), (0.3, 16), (6.0, 4)]
+)
+
+
+def history_with(tiling, event, definition):
+    with pytest.MonkeyPatch.context() as patch:
+        tiled = Tiled(reach_in_spacings=tiling[0], single_cell_up_to=tiling[1])
+        patch.setitem(plan._STRATEGIES, "tiled", tiled)
+        return awkjet.ClusterSequence(event, definition, strategy="tiled").history
+
+
+@given(random_events(), kt_family, tilings)
+def test_tiled_equals_brute_without_ties(event, definition, tiling):
+    expected = awkjet.ClusterSequence(event, definition, strategy="brute").history
+    assert history_with(tiling, event, definition).tolist() == expected.tolist()
+
+
+@given(random_events(WITH_TIES + WITHOUT_TIES, 150), on_cylinder, tilings)
+def test_tiled_replays_as_valid(event, definition, tiling):
+    reference.assert_valid_history(
+        definition, event, history_with(tiling, event, definition)
+    )
+
+
+@given(random_events(WITH_TIES, 60), kt_family)
+def test_brute_replays_as_valid(event, definition):
+    history = awkjet.ClusterSequence(event, definition, strategy="brute").history
+    reference.assert_valid_history(definition, event, history)
+
+
+@given(random_events(WITH_TIES + WITHOUT_TIES, 150), off_cylinder)
+def test_ee_algorithms_replay_as_valid(event, definition):
+    reference.assert_valid_history(
+        definition, event, awkjet.ClusterSequence(event, definition).history
+    )
+
+
+@given(random_events((events.uniform, events.coincident, events.padded), 150), radii)
+def test_centauro_replays_as_valid(event, R):
+    definition = awkjet.Centauro(R=R)
+    reference.assert_valid_history(
+        definition, event, awkjet.ClusterSequence(event, definition).history
+    )
+
+
+@given(random_events(largest=60), kt_family)
+def test_jets_equal_the_plain_reference(event, definition):
+    jets = awkjet.cluster(event, definition, constituents=True)
+    assert jets.constituent_index.tolist() == reference.inclusive_jets(
+        definition, event
+    )
+
+
+@given(
+    st.lists(random_events(WITH_TIES + WITHOUT_TIES, 600), min_size=2, max_size=4),
+    kt_family,
+)
+def test_an_event_does_not_depend_on_its_neighbours(several, definition):
+    together = awkjet.ClusterSequence(batch(several), definition).history
+    for event, history in zip(several, together, strict=True):
+        assert (
+            awkjet.ClusterSequence(event, definition).history.tolist()
+            == history.tolist()
+        )
+
+
+@given(
+    random_events(WITH_TIES + WITHOUT_TIES),
+    kt_family,
+    st.sampled_from(["E", "pt2", "Et", "WTA_pt"]),
+)
+def test_every_particle_is_in_one_finite_jet(event, definition, scheme):
+    jets = awkjet.cluster(event, definition, recombination=scheme, constituents=True)
+    assert (
+        sorted(ak.flatten(jets.constituent_index).tolist())
+        == np.flatnonzero(event.any(axis=1)).tolist()
+    )
+    assert np.isfinite(rows(jets)).all()
+    assert np.all(np.diff(ak.to_numpy(jets.pt2)) <= 0)
+
+
+def test_the_replay_notices_a_wrong_history():
+    event = events.uniform(np.random.default_rng(1), 30)
+    history = awkjet.ClusterSequence(event, "kt", R=1.0).history
+    with pytest.raises(AssertionError):
+        reference.assert_valid_history(awkjet.Cambridge(R=1.0), event, history)
+
+
+@pytest.mark.parametrize("strategy", plan._STRATEGIES)
+@pytest.mark.parametrize("algorithm", ["antikt", "kt", "cambridge"])
+@pytest.mark.parametrize(
+    ("particles", "R"),
+    [
+        (np.array([[3.0, 0, 0, 3], [0, 5, 0, 5]]), np.pi / 2),
+        (np.array([[3.0, 0, 0, 3], [-5, 0, 0, 5]]), np.pi),
+        (ak.zip({"pt": [3, 5], "eta": [0.25, 0.75], "phi": 1.0, "mass": 0}), 0.5),
+        (ak.zip({"pt": [3, 5], "eta": 0.0, "phi": [-0.2, 0.2], "mass": 1}), 0.4),
+        (ak.zip({"pt": [3, 5], "eta": [0, 0.375], "phi": [0, 0.5], "mass": 0}), 0.625),
+    ],
+)
+def test_a_pair_at_exactly_R_does_not_merge(particles, R, algorithm, strategy):
+    assert len(awkjet.cluster(particles, algorithm, R=R, strategy=strategy)) == 2
+    assert (
+        len(awkjet.cluster(particles, algorithm, R=R * (1 + 1e-14), strategy=strategy))
+        == 1
+    )
+
+
+@pytest.mark.parametrize("strategy", plan._STRATEGIES)
+def test_cambridge_sends_the_softest_jet_to_the_beam_first(strategy):
+    event = cartesian([5.0, 1.0, 9.0, 3.0], [-3.0, -1.0, 1.0, 3.0], 0.0)
+    sequence = awkjet.ClusterSequence(event, "cambridge", strategy=strategy)
+    assert sequence.history.parent1[4:].tolist() == [1, 3, 0, 2]
+    assert sequence.exclusive_jets(2).pt.tolist() == [9.0, 5.0]
