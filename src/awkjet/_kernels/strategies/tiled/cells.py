@@ -1,7 +1,7 @@
 """The live particles, sorted into cells.
 
-Slots ``0 .. n_sorted - 1`` are in the order of their cells. After them comes the
-overflow, for particles that found no room in their cell or must be seen from afar.
+Slots ``0 .. n_sorted - 1`` are in the order of their cells, with a few left empty. After
+them comes the overflow, for particles that found no room or must be seen from afar.
 A removed particle leaves an empty slot until the next sort.
 """
 
@@ -24,6 +24,7 @@ from awkjet._kernels.compiler import (
 from awkjet._kernels.compiler.simd import (
     WIDTH,
     bitmask,
+    count_from,
     is_nan,
     load,
     lowest_bit,
@@ -31,9 +32,13 @@ from awkjet._kernels.compiler.simd import (
     store,
 )
 from awkjet._kernels.points import Points, new_points
-from awkjet._kernels.strategies.tiled.grid import Grid
+from awkjet._kernels.strategies.tiled.grid import Grid, most_cells
 
 GONE = -1
+
+# A merged particle may land in a full cell. Spare slots keep an empty one close at hand.
+_CELLS_PER_SPARE_SLOT = 8
+_FARTHEST_ROOM = 8 * WIDTH
 
 
 class Slots(Struct):
@@ -41,14 +46,16 @@ class Slots(Struct):
     key: Floats
     node: Indices
     partner: Indices
-    cell: Indices
+    cell: Indices  # which a slot is known to serve; the overflow counts as the last
 
 
 class Cells(Struct):
     grid: Grid
     slots: Slots
     spare: Slots  # where the next sort puts them
-    starts: Indices  # the first slot of each cell; the overflow counts as the last cell
+    # The particles of cells a to b are among the slots starts[a] to stops[b] - 1.
+    starts: Indices
+    stops: Indices
     order: Indices
     slot_of: Indices  # for each node, or GONE
     n_sorted: int
@@ -69,14 +76,19 @@ class Cells(Struct):
 
     @outline
     def find_room(self, cell: int) -> int:
-        """An empty slot in the cell, or else in the overflow."""
+        """An empty slot in or near the cell, or else in the overflow."""
         overflow = self.grid.n_cells()
         if cell != overflow:
-            stop = self.starts[cell + 1]
-            slot = self._first_empty(self.starts[cell], stop)
+            start = self.starts[cell]
+            stop = min(start + _FARTHEST_ROOM, self.n_sorted)
+            slot = self._first_empty(start, stop)
             if slot < stop:
+                self.slots.cell[slot] = cell
+                while cell < overflow and self.stops[cell] <= slot:
+                    self.stops[cell] = slot + 1
+                    cell += 1
                 return slot
-        slot = min(self._first_empty(self.starts[overflow], self.end), self.end)
+        slot = min(self._first_empty(self.n_sorted, self.end), self.end)
         if slot == self.end:
             store(self.slots.points.u, slot, math.nan)
             self.end += WIDTH
@@ -93,45 +105,58 @@ class Cells(Struct):
 
     @outline
     def count(self) -> float:
-        """Count the particles in the grid's cells; return the sum of squared counts."""
-        grid, slots, counts = self.grid, self.slots, self.starts
+        """Count the particles in the grid's cells; return the ordered pairs within cells."""
+        grid, slots, counts = self.grid, self.slots, self.stops
         n_cells = grid.n_cells()
-        for start in range(0, n_cells + 2, WIDTH):
+        for start in range(0, n_cells, WIDTH):
             store(counts, start, 0)
         for start in range(0, self.end, WIDTH):
             y, phi = load(slots.points.u, start), load(slots.points.v, start)
             store(slots.cell, start, select(is_nan(y), n_cells, grid.cell_of(y, phi)))
         # Listing the live slots first spares the later passes half of their work.
-        n_live = 0
+        n_live = pairs = 0
         for slot in range(self.end):
             self.order[n_live] = slot
             n_live += slots.cell[slot] != n_cells
-        self.n_sorted, pairs = n_live, 0
         for k in range(n_live):
-            after = slots.cell[self.order[k]] + 1
-            pairs += counts[after]
-            counts[after] += 1
+            cell = slots.cell[self.order[k]]
+            pairs += counts[cell]
+            counts[cell] += 1
         return 2.0 * pairs
 
     @outline
-    def sort(self) -> None:
+    def sort(self, n_live: int) -> None:
         """Move the particles just counted into the order of their cells."""
-        old, slots, starts = self.slots, self.spare, self.starts
+        old, slots, starts, stops = self.slots, self.spare, self.starts, self.stops
         self.slots, self.spare = slots, old
-        # Each cell's start waits one place further on, and ends up as the next one's.
-        start = 0
-        for after in range(1, self.grid.n_cells() + 1):
-            starts[after], start = start, start + starts[after]
-        for k in range(self.n_sorted):
+        n_slots = 0
+        for cell in range(self.grid.n_cells()):
+            starts[cell], stops[cell], n_slots = n_slots, n_slots, n_slots + stops[cell]
+            n_slots += cell & _CELLS_PER_SPARE_SLOT - 1 == _CELLS_PER_SPARE_SLOT - 1
+        for start in range(0, n_slots, WIDTH):
+            store(slots.points.u, start, math.nan)
+            store(slots.key, start, math.inf)
+        for k in range(n_live):
             source = self.order[k]
             cell, node = old.cell[source], old.node[source]
-            slot = starts[cell + 1]
-            starts[cell + 1] = slot + 1
+            slot = stops[cell]
+            stops[cell] = slot + 1
             slots.points.put(slot, old.points.get(source))
             slots.key[slot], slots.partner[slot] = old.key[source], old.partner[source]
             slots.node[slot], slots.cell[slot] = node, cell
             self.slot_of[node] = slot
-        self.close(self.n_sorted)
+        self.close(n_slots)
+
+    @inline
+    def hold_in_one_cell(self, n_inputs: int) -> None:
+        """Take up an event's points as they were written, in the order of their nodes."""
+        for at in range(0, n_inputs, WIDTH):
+            store(self.slots.node, at, count_from(at))
+            store(self.slot_of, at, count_from(at))
+            store(self.slots.cell, at, 0)
+        self.grid.make_single_cell()
+        self.starts[0], self.stops[0] = 0, n_inputs
+        self.close(n_inputs)
 
     @inline
     def close(self, n_sorted: int) -> None:
@@ -149,12 +174,13 @@ def round_up(n: int) -> int:
 
 @inline
 def _overflow_room(n_sorted: int) -> int:
-    return round_up(2 * WIDTH + n_sorted // 16)
+    return round_up(2 * WIDTH + n_sorted // 64)
 
 
 @inline
 def most_slots(capacity: int) -> int:
-    return round_up(capacity) + _overflow_room(capacity)
+    n_sorted = capacity + most_cells(capacity) // _CELLS_PER_SPARE_SLOT
+    return round_up(n_sorted) + _overflow_room(n_sorted)
 
 
 @outline
@@ -174,7 +200,8 @@ def new_cells(scratch: Scratch, capacity: int, uses_w: bool) -> Cells:
     cells.grid = new(scratch, Grid)
     cells.slots = _new_slots(scratch, most_slots(capacity), uses_w)
     cells.spare = _new_slots(scratch, most_slots(capacity), uses_w)
-    cells.starts = take(scratch, 4 * capacity + 2 * WIDTH, np.int32)
+    cells.starts = take(scratch, most_cells(capacity) + WIDTH, np.int32)
+    cells.stops = take(scratch, most_cells(capacity) + WIDTH, np.int32)
     cells.order = take(scratch, most_slots(capacity), np.int32)
     cells.slot_of = take(scratch, 2 * capacity + WIDTH, np.int32)
     return cells

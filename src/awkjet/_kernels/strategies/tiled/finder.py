@@ -19,9 +19,7 @@ import math
 from awkjet._kernels.compiler import Scratch, inline, new, outline
 from awkjet._kernels.compiler.simd import (
     WIDTH,
-    count_from,
     load,
-    minimum,
     select,
     sqrt,
     store,
@@ -85,13 +83,7 @@ class TiledFinder(Finder):
     def start(self, measure: Measure, n_inputs: int, n_live: int) -> None:
         cells = self.cells
         self.n_live, self.reach, self.least_reach = n_live, math.inf, 0.0
-        for at in range(0, n_inputs, WIDTH):
-            store(cells.slots.node, at, count_from(at))
-            store(cells.slot_of, at, count_from(at))
-            store(cells.slots.cell, at, 0)
-        cells.grid.make_single_cell()
-        cells.close(n_inputs)
-        cells.starts[0], cells.starts[1] = 0, n_inputs
+        cells.hold_in_one_cell(n_inputs)
         if n_live < n_inputs or self._needs_cells(measure):
             self._sort(measure)
         find_first_keys(self.scratch, measure, cells, min(self.reach, measure.radius))
@@ -107,9 +99,12 @@ class TiledFinder(Finder):
             partner = cells.slots.partner[slot]
             if partner >= 0 and cells.slot_of[partner] != GONE:
                 self.first_slot, self.second_slot = slot, cells.slot_of[partner]
-                factor = minimum(
-                    cells.slots.points.f[slot], cells.slots.points.f[self.second_slot]
+                # The merged particle is harder than both.
+                own, other = (
+                    cells.slots.points.f[slot],
+                    cells.slots.points.f[self.second_slot],
                 )
+                factor = select((own < other) == (measure.power < 0.0), own, other)
                 self.next_radius = self._radius(measure, factor, key)
                 self.n_live -= 1
                 cells.remove(self.second_slot)
@@ -189,17 +184,14 @@ class TiledFinder(Finder):
         slots, reach = self.cells.slots, self.reach
         if reach < math.inf:
             # No particle is in the overflow now, so none may be wide.
-            for at in range(0, self.n_live, WIDTH):
+            for at in range(0, self.cells.n_sorted, WIDTH):
                 key, bound = (
                     load(slots.key, at),
                     load(slots.points.f, at) * (reach * reach),
                 )
-                store(slots.key, at, select(key > bound, bound, key))
-                store(
-                    slots.partner,
-                    at,
-                    select(key > bound, UNKNOWN, load(slots.partner, at)),
-                )
+                wide = (key > bound) & (key < math.inf)
+                store(slots.key, at, select(wide, bound, key))
+                store(slots.partner, at, select(wide, UNKNOWN, load(slots.partner, at)))
         self._restart_queue(measure)
 
     @outline
@@ -228,12 +220,12 @@ class TiledFinder(Finder):
             self.reach = math.inf
             cells.grid.make_single_cell()
             cells.count()
-        cells.sort()
+        cells.sort(n)
 
     @inline
     def _restart_queue(self, measure: Measure) -> None:
         cells = self.cells
-        n_slots = cells.limit if self._needs_cells(measure) else self.n_live
-        self.queue.fill(cells.slots.key, self.n_live, n_slots)
+        n_slots = cells.limit if self._needs_cells(measure) else cells.n_sorted
+        self.queue.fill(cells.slots.key, cells.n_sorted, n_slots)
         self.sort_at = self.n_live // 2 if self.n_live > _FEWEST_TO_SORT else 0
         self.patience = _PATIENCE * (self.n_live + WIDTH)

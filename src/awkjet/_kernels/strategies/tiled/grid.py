@@ -75,15 +75,20 @@ class Grid(Struct):
     def divide(
         self, y_min: float, y_max: float, n: int, density: float, reach: float
     ) -> None:
-        """Choose at most about ``2 n`` cells, for searches within the reach."""
+        """Choose cells for ``n`` particles, and for searches within the reach."""
         self.n_sectors = 1
         if 2 * reach * TWO_PI * density > _ONE_SECTOR_STRIP:
-            n_sectors = min(TWO_PI / (_SECTOR_WIDTH * reach), 2 * math.sqrt(n))
+            n_sectors = min(TWO_PI / (_SECTOR_WIDTH * reach), math.sqrt(n))
             self.n_sectors = int(n_sectors) if n_sectors >= 3 else 1
         self.sectors_per_phi = self.n_sectors / TWO_PI
         n_bins = (y_max - y_min) * density / (self.sectors_per_phi * _PER_CELL)
-        self.n_bins = 1 + int(min(n_bins, 2 * n / self.n_sectors))
+        self.n_bins = min(1 + int(min(n_bins, n)), most_cells(n) // self.n_sectors)
         self.y_min, self.bins_per_y = y_min, self.n_bins / (y_max - y_min)
+
+
+@inline
+def most_cells(n: int) -> int:
+    return n + 1
 
 
 @outline

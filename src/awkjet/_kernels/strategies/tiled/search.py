@@ -72,19 +72,19 @@ def _scan(
 @inline
 def search(measure: Measure, cells: Cells, point: Point, radius: float) -> Nearest:
     """The key and partner of a point that has no slot."""
-    grid, slots, starts = cells.grid, cells.slots, cells.starts
+    grid, slots, starts, stops = cells.grid, cells.slots, cells.starts, cells.stops
     alone = without_neighbours(measure, point, radius)
     nearest = Nearest(splat(alone.key), splat(alone.partner))
     rest = 0
     if measure.ON_CYLINDER and grid.n_cells() > 1:
-        low, high = grid.bin_of(point.u - radius), grid.bin_of(point.u + radius) + 1
+        low, high = grid.bin_of(point.u - radius), grid.bin_of(point.u + radius)
         sector, n_sectors = 0, 1
         if grid.n_sectors > 1:
             sector, n_sectors = grid.sectors_near(point.v, radius)
         while n_sectors:
             row = sector * grid.n_bins
             nearest = _scan(
-                measure, slots, point, starts[row + low], starts[row + high], nearest
+                measure, slots, point, starts[row + low], stops[row + high], nearest
             )
             sector, n_sectors = grid.wrap(sector + 1), n_sectors - 1
         rest = cells.n_sorted if cells.has_overflow else cells.end
@@ -104,7 +104,7 @@ def find_first_keys(
     Each pair is left to its member with the smaller f, which keeps the keys as large,
     and so as seldom out of date, as they can be. The radius must not exceed a sector.
     """
-    grid, slots, starts = cells.grid, cells.slots, cells.starts
+    grid, slots, starts, stops = cells.grid, cells.slots, cells.starts, cells.stops
     # Ranks order the particles by f, nearly enough, and are all different.
     ranks = cells.spare.key
     for at in range(0, cells.n_sorted + WIDTH, WIDTH):
@@ -118,15 +118,15 @@ def find_first_keys(
     n_near = min(grid.n_sectors, 3)
     for own in range(grid.n_sectors):
         row = own * grid.n_bins
-        stop = starts[row + grid.n_bins]
+        stop = stops[row + grid.n_bins - 1]
         # A block that runs into the next sector is put right in that sector's turn.
         for at in range(starts[row], stop, WIDTH):
             scratch.check_stop()
             block = slots.points.load_from(at)
             nearest = without_neighbours(measure, block, radius)
-            ours = count_from(at) < stop
+            ours = (count_from(at) < stop) & ~is_nan(block.u)
             low = grid.bin_of(smallest(select(ours, block.u, math.inf)) - radius)
-            high = grid.bin_of(largest(select(ours, block.u, -math.inf)) + radius) + 1
+            high = grid.bin_of(largest(select(ours, block.u, -math.inf)) + radius)
             sector = grid.wrap(own + grid.n_sectors - 1)
             for _ in range(n_near):
                 first = sector * grid.n_bins
@@ -137,7 +137,7 @@ def find_first_keys(
                     block,
                     load(ranks, at),
                     starts[first + low],
-                    starts[first + high],
+                    stops[first + high],
                     nearest,
                 )
                 sector = grid.wrap(sector + 1)
