@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import events, reference
+from support.definitions import kt_family, off_cylinder, on_cylinder, radii
 from support.events import (
     WITH_TIES,
     WITHOUT_TIES,
@@ -17,19 +18,8 @@ from support.events import (
 
 import awkjet
 from awkjet._kernels.strategies.tiled import Tiled
-from awkjet.clustering import plan
+from awkjet.clustering.strategies import STRATEGIES
 
-radii = st.sampled_from([0.05, 0.1, 0.4, 1.0, np.pi / 8, np.pi, 4.0, 7.0, 1000.0])
-kt_family = st.builds(awkjet.GenKt, radii, st.sampled_from([-1, 0, 1, 0.5, -0.5]))
-variable_r = st.builds(
-    awkjet.VariableR, st.just(1.0), st.just(0.05), radii, st.sampled_from([-1, 1])
-)
-on_cylinder = kt_family | variable_r
-off_cylinder = st.one_of(
-    st.builds(awkjet.EEGenKt, radii, st.sampled_from([-1, 0, 1])),
-    st.builds(awkjet.Valencia, radii, st.just(1.2), st.sampled_from([0.0, 1.0, 0.8])),
-    st.sampled_from([awkjet.Durham(), awkjet.Jade()]),
-)
 # The usual reach hides mistakes, and the usual threshold keeps small events in one cell.
 tilings = st.sampled_from(
     [(1.7, 128), (1.7, 0), (0.5, 0), (0.02, 0), (0.3, 16), (6.0, 4)]
@@ -39,7 +29,7 @@ tilings = st.sampled_from(
 def history_with(tiling, event, definition):
     with pytest.MonkeyPatch.context() as patch:
         tiled = Tiled(reach_in_spacings=tiling[0], single_cell_up_to=tiling[1])
-        patch.setitem(plan._STRATEGIES, "tiled", tiled)
+        patch.setitem(STRATEGIES, "tiled", (tiled,))
         return awkjet.ClusterSequence(event, definition, strategy="tiled").history
 
 
@@ -120,8 +110,15 @@ def test_the_replay_notices_a_wrong_history():
         reference.assert_valid_history(awkjet.Cambridge(R=1.0), event, history)
 
 
-@pytest.mark.parametrize("strategy", plan._STRATEGIES)
-@pytest.mark.parametrize("algorithm", ["antikt", "kt", "cambridge"])
+@pytest.mark.parametrize(
+    ("algorithm", "strategy"),
+    [
+        (a, s)
+        for a in ("antikt", "kt", "cambridge")
+        for s in STRATEGIES
+        if s != "closest_pair" or a == "cambridge"
+    ],
+)
 @pytest.mark.parametrize(
     ("particles", "R"),
     [
@@ -140,7 +137,7 @@ def test_a_pair_at_exactly_R_does_not_merge(particles, R, algorithm, strategy):
     )
 
 
-@pytest.mark.parametrize("strategy", plan._STRATEGIES)
+@pytest.mark.parametrize("strategy", STRATEGIES)
 def test_cambridge_sends_the_softest_jet_to_the_beam_first(strategy):
     event = cartesian([5.0, 1.0, 9.0, 3.0], [-3.0, -1.0, 1.0, 3.0], 0.0)
     sequence = awkjet.ClusterSequence(event, "cambridge", strategy=strategy)

@@ -13,6 +13,7 @@ from awkjet._kernels.compiler import Floats, Indices, Ints, Struct, inline
 from awkjet._kernels.kinematics import Momentum, pt_squared
 
 BEAM = -1
+PENDING = -1  # the number of steps of an event that is yet to be clustered
 
 
 class History(Struct):
@@ -30,7 +31,7 @@ class History(Struct):
         n_inputs = int(offsets[-1])
         return cls(
             offsets=offsets,
-            n_steps=np.empty(len(offsets) - 1, np.int64),
+            n_steps=np.full(len(offsets) - 1, PENDING),
             first=np.empty(n_inputs, np.int32),
             second=np.empty(n_inputs, np.int32),
             distance=np.empty(n_inputs),

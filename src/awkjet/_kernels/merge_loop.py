@@ -12,7 +12,7 @@ from awkjet._kernels.compiler.simd import (
     count_from,
     select,
 )
-from awkjet._kernels.history import BEAM, EventHistory, History
+from awkjet._kernels.history import BEAM, PENDING, EventHistory, History
 from awkjet._kernels.kinematics import Particles, angles_of, is_zero
 from awkjet._kernels.measures import Measure
 from awkjet._kernels.points import Point, Points
@@ -29,20 +29,22 @@ def cluster_events(
     particles: Particles,
     history: History,
 ) -> None:
-    """Fill in the history of every event."""
+    """Fill in the history of each pending event that the strategy accepts."""
     finder = strategy.new_finder(scratch, measure, history.largest_event())
     scheme.reserve(scratch, history.largest_event())
     event = new(scratch, EventHistory)
     for number in range(len(history.n_steps)):
+        if history.n_steps[number] != PENDING:
+            continue
         history.open(number, event)
         offset = history.offsets[number]
         n_live = _load_inputs(
             measure, scheme, particles, offset, event, finder.input_points()
         )
+        if n_live and not finder.start(measure, event.n_inputs, n_live):
+            continue
         history.n_steps[number], event.n_steps = n_live, 0
-        if n_live:
-            measure.begin(event)
-            finder.start(measure, event.n_inputs, n_live)
+        measure.begin(event)
         for _ in range(n_live):
             scratch.check_stop()
             _take_step(measure, scheme, finder, event)

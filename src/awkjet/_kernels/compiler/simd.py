@@ -404,6 +404,16 @@ def lowest_bit(_: Any, bits: Any) -> Any:
 
 
 @intrinsic
+def highest_bit(_: Any, bits: Any) -> Any:
+    """The position of the highest set bit, or -1."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.sub(INT64(63), builder.ctlz(args[0], cgutils.false_bit))
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic
 def count_bits(_: Any, bits: Any) -> Any:
     return _elementwise(_library("ctpop"), bits)
 

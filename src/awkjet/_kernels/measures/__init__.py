@@ -55,6 +55,11 @@ class Measure(Struct):
         raise NotImplementedError
 
     @inline
+    def own_distance(self, a: Point, b: Point) -> Vec:
+        """The distance if both had a's factor, which orders b by geometry alone."""
+        return self.distance(a, Point(b.u, b.v, b.w, a.f))
+
+    @inline
     def begin(self, event: EventHistory) -> None:
         """Look at an event's inputs before its first step."""
 

@@ -6,6 +6,9 @@ from awkjet._kernels.compiler import Scratch, Struct
 from awkjet._kernels.measures import Measure
 from awkjet._kernels.points import Point, Points
 
+GONE = -1  # the slot of a node that has been removed
+UNKNOWN = -2  # a partner: the search stopped short, and the key is only a lower bound
+
 
 class Finder(Struct):
     """Holds the live particles of one event at a time."""
@@ -14,7 +17,8 @@ class Finder(Struct):
         """Where the merge loop writes the next event's points, in the order of the nodes."""
         raise NotImplementedError
 
-    def start(self, measure: Measure, n_inputs: int, n_live: int) -> None:
+    def start(self, measure: Measure, n_inputs: int, n_live: int) -> bool:
+        """Take up the event, or return False to leave it to another strategy."""
         raise NotImplementedError
 
     def pop(self, measure: Measure) -> tuple[int, int, float]:

@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from awkjet._kernels.compiler import Indices, Scratch, inline, new, outline, take
+from awkjet._kernels.compiler.simd import WIDTH
 from awkjet._kernels.history import BEAM
 from awkjet._kernels.measures import Measure
 from awkjet._kernels.points import Point, Points, new_points
@@ -14,20 +15,27 @@ from awkjet._kernels.strategies import Finder, Strategy
 
 
 class BruteFinder(Finder):
+    """The live particles fill the first places, in no order."""
+
+    scratch: Scratch
     points: Points
     nodes: Indices
     n_live: int
+
+    @outline
+    def reserve(self, scratch: Scratch, measure: Measure, capacity: int) -> None:
+        self.scratch = scratch
+        self.points = new_points(scratch, capacity, measure.USES_W)
+        self.nodes = take(scratch, capacity + WIDTH, np.int32)
 
     @inline
     def input_points(self) -> Points:
         return self.points
 
-    @outline
-    def start(self, measure: Measure, n_inputs: int, n_live: int) -> None:
-        self.n_live = 0
-        for node in range(n_inputs):
-            if not self.points.is_empty(node):
-                self.insert(measure, node, self.points.get(node))
+    @inline
+    def start(self, measure: Measure, n_inputs: int, n_live: int) -> bool:
+        self.close_up(n_inputs)
+        return True
 
     @outline
     def pop(self, measure: Measure) -> tuple[int, int, float]:
@@ -42,17 +50,28 @@ class BruteFinder(Finder):
                 distance = measure.distance(self.points.get(i), self.points.get(j))
                 if distance < best:
                     first, second, best = i, j, distance
-        first = self._remove(first)
-        return first, BEAM if second == BEAM else self._remove(second), best
+        first = self.remove(first)
+        return first, BEAM if second == BEAM else self.remove(second), best
 
     @inline
     def insert(self, measure: Measure, node: int, point: Point) -> None:
+        self.append(node, point)
+
+    @inline
+    def close_up(self, n_inputs: int) -> None:
+        self.n_live = 0
+        for node in range(n_inputs):
+            if not self.points.is_empty(node):
+                self.append(node, self.points.get(node))
+
+    @inline
+    def append(self, node: int, point: Point) -> None:
         self.points.put(self.n_live, point)
         self.nodes[self.n_live] = node
         self.n_live += 1
 
     @inline
-    def _remove(self, at: int) -> int:
+    def remove(self, at: int) -> int:
         node = self.nodes[at]
         self.n_live -= 1
         self.points.put(at, self.points.get(self.n_live))
@@ -66,6 +85,5 @@ class Brute(Strategy):
         self, scratch: Scratch, measure: Measure, capacity: int
     ) -> BruteFinder:
         finder = new(scratch, BruteFinder)
-        finder.points = new_points(scratch, capacity, measure.USES_W)
-        finder.nodes = take(scratch, capacity, np.int32)
+        finder.reserve(scratch, measure, capacity)
         return finder

@@ -32,9 +32,8 @@ from awkjet._kernels.compiler.simd import (
     store,
 )
 from awkjet._kernels.points import Points, new_points
+from awkjet._kernels.strategies import GONE
 from awkjet._kernels.strategies.tiled.grid import Grid, most_cells
-
-GONE = -1
 
 # A merged particle may land in a full cell. Spare slots keep an empty one close at hand.
 _CELLS_PER_SPARE_SLOT = 8

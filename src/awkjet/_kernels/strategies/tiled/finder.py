@@ -28,10 +28,10 @@ from awkjet._kernels.elementary import TWO_PI
 from awkjet._kernels.history import BEAM
 from awkjet._kernels.measures import Measure
 from awkjet._kernels.points import Point, Points
-from awkjet._kernels.strategies import Finder, Strategy
-from awkjet._kernels.strategies.tiled.cells import GONE, Cells, most_slots, new_cells
+from awkjet._kernels.strategies import GONE, UNKNOWN, Finder, Strategy
+from awkjet._kernels.strategies.tiled.cells import Cells, most_slots, new_cells
 from awkjet._kernels.strategies.tiled.grid import survey
-from awkjet._kernels.strategies.tiled.search import UNKNOWN, find_first_keys, search
+from awkjet._kernels.strategies.tiled.search import find_first_keys, search
 from awkjet._kernels.tournament import Tournament, new_tournament
 
 # These were tuned on the standard benchmark, and none is critical to within a third.
@@ -41,6 +41,9 @@ _LOOK_FURTHER = 0.3  # how far past its last partner a particle searches, in rea
 _PATIENCE = 64  # slots of overflow that searches may scan, per particle, between sorts
 _REACH_GROWTH = 1.4
 _CROWDED = 3.0  # how far the density may exceed its estimate before cells are refined
+# Where the Delaunay strategy overtakes this one.
+_MOST_CELL_MATES = 1000
+_MOST_IN_JET = 200_000
 
 
 class Tiled(Strategy):
@@ -48,6 +51,7 @@ class Tiled(Strategy):
 
     reach_in_spacings: float = 1.7
     single_cell_up_to: int = 128
+    declines: bool = False  # events for which the Delaunay strategy is quicker
 
     @outline
     def new_finder(
@@ -70,6 +74,8 @@ class TiledFinder(Finder):
     patience: int  # or when searches have scanned this many slots of overflow
     reach: float  # infinite if searches go as far as the measure's radius
     least_reach: float
+    density: float  # as a typical particle sees it
+    cell_mates: float  # how many others share its cell
     # The merge under way: its parents' slots, and how far the result will search.
     first_slot: int
     second_slot: int
@@ -80,14 +86,21 @@ class TiledFinder(Finder):
         return self.cells.slots.points
 
     @outline
-    def start(self, measure: Measure, n_inputs: int, n_live: int) -> None:
+    def start(self, measure: Measure, n_inputs: int, n_live: int) -> bool:
         cells = self.cells
         self.n_live, self.reach, self.least_reach = n_live, math.inf, 0.0
         cells.hold_in_one_cell(n_inputs)
         if n_live < n_inputs or self._needs_cells(measure):
             self._sort(measure)
+            if (
+                self.settings.declines
+                and self._needs_cells(measure)
+                and self._is_bad_case(measure)
+            ):
+                return False
         find_first_keys(self.scratch, measure, cells, min(self.reach, measure.radius))
         self._restart_queue(measure)
+        return True
 
     @inline
     def pop(self, measure: Measure) -> tuple[int, int, float]:
@@ -175,6 +188,14 @@ class TiledFinder(Finder):
     def _needs_cells(self, measure: Measure) -> bool:
         return measure.ON_CYLINDER and self.n_live > self.settings.single_cell_up_to
 
+    @inline
+    def _is_bad_case(self, measure: Measure) -> bool:
+        """Clumps that cells cannot resolve, or jets that grow by scanning their whole area."""
+        in_jet = min(self.density * measure.radius * measure.radius, self.n_live)
+        return self.cell_mates > _MOST_CELL_MATES or (
+            measure.power < 0.0 and in_jet > _MOST_IN_JET
+        )
+
     @outline
     def _rebuild(self, measure: Measure) -> None:
         if self.patience < 0 and self.reach < math.inf:
@@ -212,10 +233,11 @@ class TiledFinder(Finder):
                 )
                 # What a typical particle sees can be far more than the mean density.
                 grid = cells.grid
-                seen = cells.count() / n * grid.bins_per_y * grid.sectors_per_phi
-                if seen < _CROWDED * density:
+                self.cell_mates = cells.count() / n
+                self.density = self.cell_mates * grid.bins_per_y * grid.sectors_per_phi
+                if self.density < _CROWDED * density:
                     break
-                density = seen
+                density = self.density
         else:
             self.reach = math.inf
             cells.grid.make_single_cell()

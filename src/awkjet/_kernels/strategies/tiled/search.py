@@ -3,21 +3,16 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
 
 from awkjet._kernels.compiler import Floats, Scratch, inline, outline
 from awkjet._kernels.compiler.simd import (
     WIDTH,
     Vec,
-    bitmask,
     count_from,
-    element,
     from_bits,
     is_nan,
     largest,
     load,
-    lowest_bit,
-    minimum,
     select,
     smallest,
     splat,
@@ -27,15 +22,11 @@ from awkjet._kernels.compiler.simd import (
 from awkjet._kernels.history import BEAM
 from awkjet._kernels.measures import Measure
 from awkjet._kernels.points import Point
+from awkjet._kernels.strategies import UNKNOWN
+from awkjet._kernels.strategies.nearest import Nearest, best_of, improved
 from awkjet._kernels.strategies.tiled.cells import Cells, Slots
 
-UNKNOWN = -2  # a partner: none within the radius searched, so the key is a lower bound
 _MOST_SLOTS = 1 << 31
-
-
-class Nearest(NamedTuple):
-    key: Vec
-    partner: Vec
 
 
 @inline
@@ -57,16 +48,14 @@ def _scan(
     nearest: Nearest,
 ) -> Nearest:
     """Improve on a candidate in each SIMD lane. Slots beside the run do no harm."""
-    key, partner = nearest
     at = start & -WIDTH
     while at < stop:
         distance = measure.distance(point, slots.points.load_from(at))
         # A pair is already covered if the other particle's key is no larger.
         distance = select(distance < load(slots.key, at), distance, math.inf)
-        partner = select(distance < key, load(slots.node, at), partner)
-        key = minimum(distance, key)
+        nearest = improved(nearest, distance, load(slots.node, at))
         at += WIDTH
-    return Nearest(key, partner)
+    return nearest
 
 
 @inline
@@ -88,11 +77,7 @@ def search(measure: Measure, cells: Cells, point: Point, radius: float) -> Neare
             )
             sector, n_sectors = grid.wrap(sector + 1), n_sectors - 1
         rest = cells.n_sorted if cells.has_overflow else cells.end
-    nearest = _scan(measure, slots, point, rest, cells.end, nearest)
-    key = smallest(nearest.key)
-    return Nearest(
-        key, element(nearest.partner, lowest_bit(bitmask(nearest.key == key)))
-    )
+    return best_of(_scan(measure, slots, point, rest, cells.end, nearest))
 
 
 @outline
@@ -156,10 +141,8 @@ def _scan_for_block(
     stop: int,
     nearest: Nearest,
 ) -> Nearest:
-    key, partner = nearest
     for slot in range(start, stop):
         other = slots.points.get(slot)
         distance = select(rank < ranks[slot], measure.distance(block, other), math.inf)
-        partner = select(distance < key, slots.node[slot], partner)
-        key = minimum(distance, key)
-    return Nearest(key, partner)
+        nearest = improved(nearest, distance, slots.node[slot])
+    return nearest

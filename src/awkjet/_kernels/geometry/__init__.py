@@ -1,0 +1,1 @@
+"""Dynamic structures over points in the plane. They know nothing about jets."""
