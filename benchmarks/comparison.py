@@ -6,6 +6,7 @@ import dataclasses
 import functools
 import statistics
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, Protocol
 
 import awkward as ak
@@ -36,6 +37,9 @@ class Cell:
     label: str
     definition: Definition
     selection: Mapping[str, Any]
+    # The same particles in another layout or in other coordinates, for awkjet alone.
+    as_given: ak.Array | None = None
+    has_ties: bool = False  # then no order is the right one, and jets are not compared
 
 
 @dataclasses.dataclass(frozen=True)
@@ -49,7 +53,11 @@ class Result:
 
 
 def compare(
-    cells: Iterable[Cell], repeats: int, *, python_package: bool = False
+    cells: Iterable[Cell],
+    repeats: int,
+    *,
+    python_package: bool = False,
+    plot: Path | None = None,
 ) -> bool:
     """Print a table of the cells and its summary; return whether all jets agree."""
     rivals = [CPP, PYTHON] if python_package else [CPP]
@@ -67,6 +75,8 @@ def compare(
         ["Speed-up over", "Geometric mean", "Minimum"],
         (_summary_row(results, rival) for rival in rivals),
     )
+    if plot:
+        _plot(results, plot)
     failures = [result for result in results if result.disagreement]
     for failure in failures:
         cell = failure.cell
@@ -76,7 +86,7 @@ def compare(
 
 def measure(cell: Cell, repeats: int, *, python_package: bool = False) -> Result:
     """Check and time one cell."""
-    problem = _disagreement(cell)
+    problem = None if cell.has_ties else _disagreement(cell)
     theirs = (cell.particles, cell.definition.to_dict())
     timers: dict[str, Timer] = {
         OURS: timer(_our_jets, cell),
@@ -88,8 +98,9 @@ def measure(cell: Cell, repeats: int, *, python_package: bool = False) -> Result
 
 
 def _our_jets(cell: Cell, **options: Any) -> ak.Array:
+    particles = cell.particles if cell.as_given is None else cell.as_given
     return awkjet.cluster(
-        cell.particles, cell.definition, threads=1, **cell.selection, **options
+        particles, cell.definition, threads=1, **cell.selection, **options
     )
 
 
@@ -113,8 +124,19 @@ def _row(result: Result, rivals: Sequence[str]) -> list[str]:
         f"{count / len(cell.particles):,.0f}",
         *(f"{1e9 * result.seconds[name] / count:.0f}" for name in (OURS, *rivals)),
         *(f"{result.speedup(rival):.2f}×" for rival in rivals),
-        "**no**" if result.disagreement else "yes",
+        "**no**" if result.disagreement else "ties" if cell.has_ties else "yes",
     ]
+
+
+def _plot(results: Sequence[Result], path: Path) -> None:
+    from .plots import draw_speedups  # noqa: PLC0415 (only this needs matplotlib)
+
+    speedups: dict[str, dict[float, float]] = {}
+    for result in results:
+        particles = result.cell.particles
+        mean = samples.particle_count(particles) / len(particles)
+        speedups.setdefault(result.cell.label, {})[mean] = result.speedup(CPP)
+    draw_speedups(speedups, path)
 
 
 def _summary_row(results: Sequence[Result], rival: str) -> list[str]:

@@ -8,7 +8,9 @@ random azimuth.
 from __future__ import annotations
 
 import functools
+import itertools
 import math
+from collections.abc import Callable
 from pathlib import Path
 
 import awkward as ak
@@ -76,8 +78,7 @@ def with_pileup(
         parts = [hard_events[len(events) % len(hard_events)]]
         parts += [minimum_bias[index] for index in drawn]
         event = np.concatenate([_turned(part, random) for part in parts])
-        central = np.abs(event[:, 2]) < _pt(event) * math.sinh(PILEUP_MAX_ETA)
-        events.append(event[central])
+        events.append(_central(event))
     return _to_awkward(events)
 
 
@@ -95,9 +96,96 @@ def as_float32_polar(sample: ak.Array) -> ak.Array:
     return ak.values_astype(ak.zip(polar), np.float32)
 
 
+def as_cartesian(polar: ak.Array) -> ak.Array:
+    """Return float64 ``px, py, pz, E`` for ``pt, eta, phi, mass``."""
+    columns = (
+        np.asarray(ak.flatten(polar[name]), float)
+        for name in ("pt", "eta", "phi", "mass")
+    )
+    return ak.unflatten(_to_awkward([_from_polar(*columns)])[0], ak.num(polar))
+
+
 def particle_count(sample: ak.Array) -> int:
     """Return the number of particles in all of a sample's events."""
     return int(ak.sum(ak.num(sample)))
+
+
+def overlaid(n: int) -> ak.Array:
+    """Return events of ``n`` particles: a hard event, thinned or under minimum bias."""
+    random = np.random.default_rng(SEED)
+    minimum_bias = _stored("minbias")
+
+    def fill(hard: Event) -> Event:
+        parts, count = [random.permutation(hard)], len(hard)
+        while count < n:
+            # A boost as well as a turn, or a collision used twice would tie in rapidity.
+            collision = minimum_bias[random.integers(len(minimum_bias))]
+            parts.append(_central(_boosted(_turned(collision, random), random)))
+            count += len(parts[-1])
+        return np.concatenate(parts)[:n]
+
+    return _from_hard_events(fill, n, random)
+
+
+def calorimeter(n: int) -> ak.Array:
+    """Return events of about ``n`` square towers, each with noise, under a hard event."""
+    random = np.random.default_rng(SEED)
+    n_phi = round(math.sqrt(n * math.tau / (2 * PILEUP_MAX_ETA)))
+    eta_edges = np.linspace(-PILEUP_MAX_ETA, PILEUP_MAX_ETA, round(n / n_phi) + 1)
+    edges = [eta_edges, np.linspace(-math.pi, math.pi, n_phi + 1)]
+    eta, phi = np.meshgrid(*((e[1:] + e[:-1]) / 2 for e in edges), indexing="ij")
+
+    def fill(hard: Event) -> Event:
+        place = np.arcsinh(hard[:, 2] / _pt(hard)), np.arctan2(hard[:, 1], hard[:, 0])
+        pt = np.histogram2d(*place, bins=edges, weights=_pt(hard))[0]
+        pt += random.exponential(100 / n, pt.shape)
+        return _from_polar(pt.ravel(), eta.ravel(), phi.ravel())
+
+    return _from_hard_events(fill, n, random)
+
+
+def clumped(n: int) -> ak.Array:
+    """Return events of ``n`` particles, nine tenths of them in a spot 0.001 wide."""
+    random = np.random.default_rng(SEED)
+
+    def fill(_: Event) -> Event:
+        width = np.where(random.random(n) < 0.9, 1e-3, 2.0)
+        eta, phi = random.normal(0.5, width), random.normal(1.0, width)
+        return _from_polar(random.exponential(1.0, n), eta, phi)
+
+    return _from_hard_events(fill, n, random)
+
+
+def _from_hard_events(
+    fill: Callable[[Event], Event], n: int, random: np.random.Generator
+) -> ak.Array:
+    hard = itertools.islice(itertools.cycle(_stored("dijet")), max(1, 100_000 // n))
+    return _to_awkward([fill(_central(_turned(event, random))) for event in hard])
+
+
+def _from_polar(
+    pt: NDArray[np.float64],
+    eta: NDArray[np.float64],
+    phi: NDArray[np.float64],
+    mass: NDArray[np.float64] | float = 0.0,
+) -> Event:
+    energy = np.hypot(pt * np.cosh(eta), mass)
+    return np.column_stack(
+        [pt * np.cos(phi), pt * np.sin(phi), pt * np.sinh(eta), energy]
+    )
+
+
+def _central(event: Event) -> Event:
+    return event[np.abs(event[:, 2]) < _pt(event) * math.sinh(PILEUP_MAX_ETA)]
+
+
+def _boosted(event: Event, random: np.random.Generator) -> Event:
+    rapidity = random.normal(0, 0.1)
+    cosh, sinh = math.cosh(rapidity), math.sinh(rapidity)
+    px, py, pz, energy = event.T
+    return np.column_stack(
+        [px, py, cosh * pz + sinh * energy, sinh * pz + cosh * energy]
+    )
 
 
 @functools.cache
@@ -111,11 +199,7 @@ def _stored(name: str) -> list[Event]:
     if "px" in columns:
         momenta = np.column_stack([columns[field] for field in MOMENTUM])
     else:
-        pt, eta, phi, mass = (columns[key] for key in ("pt", "eta", "phi", "mass"))
-        energy = np.hypot(pt * np.cosh(eta), mass)
-        momenta = np.column_stack(
-            [pt * np.cos(phi), pt * np.sin(phi), pt * np.sinh(eta), energy]
-        )
+        momenta = _from_polar(*(columns[key] for key in ("pt", "eta", "phi", "mass")))
     counts = ak.to_numpy(ak.num(branches[branches.fields[0]]))
     events = np.split(momenta, np.cumsum(counts)[:-1])
     # Pb-Pb events list their nuclear remnants, with no pt or a negative energy.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from pathlib import Path
 
 import awkjet
 
@@ -37,6 +38,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-python", action="store_true", help="leave out the fastjet Python package"
     )
+    parser.add_argument(
+        "--plot", type=Path, help="draw the results into this image file"
+    )
 
 
 def run(arguments: argparse.Namespace) -> bool:
@@ -48,4 +52,9 @@ def run(arguments: argparse.Namespace) -> bool:
         for label, definition in definitions.items()
     ]
     report.print_heading("Standard benchmark")
-    return compare(cells, arguments.repeats, python_package=not arguments.no_python)
+    return compare(
+        cells,
+        arguments.repeats,
+        python_package=not arguments.no_python,
+        plot=arguments.plot,
+    )

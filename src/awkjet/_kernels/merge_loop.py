@@ -41,7 +41,7 @@ def cluster_events(
         n_live = _load_inputs(
             measure, scheme, particles, offset, event, finder.input_points()
         )
-        if n_live and not finder.start(measure, event.n_inputs, n_live):
+        if n_live and not finder.start(measure, event, n_live):
             continue
         history.n_steps[number], event.n_steps = n_live, 0
         measure.begin(event)

@@ -7,7 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from awkjet._kernels.compiler import Floats, Scratch, Struct, inline, new, outline, take
+from awkjet._kernels.compiler import (
+    Floats,
+    Scratch,
+    Struct,
+    inline,
+    new,
+    outline,
+    prefetch,
+    take,
+)
 from awkjet._kernels.compiler.simd import WIDTH, Vec, is_nan, load, store
 
 
@@ -48,6 +57,12 @@ class Points(Struct):
         store(self.v, at, point.v)
         store(self.w, at, point.w)
         store(self.f, at, point.f)
+
+    @inline
+    def prefetch(self, at: int) -> None:
+        prefetch(self.u, at)
+        prefetch(self.v, at)
+        prefetch(self.f, at)
 
     @inline
     def clear(self, at: int) -> None:

@@ -15,6 +15,7 @@ from awkjet._kernels.compiler import (
     inline,
     new,
     outline,
+    prefetch,
     take,
 )
 from awkjet._kernels.compiler.simd import (
@@ -23,12 +24,14 @@ from awkjet._kernels.compiler.simd import (
     count_from,
     deinterleave,
     load,
+    lowest_bit,
     select,
     store,
     to_bits,
 )
 
 _ALL_BUT_SIGN = 2**63 - 1
+_CACHED_NODES = 4096
 
 
 class Tournament(Struct):
@@ -61,6 +64,23 @@ class Tournament(Struct):
             if node == 1:
                 break
             rival, rival_slot = keys[node ^ 1], winners[node ^ 1]
+
+    @inline
+    def winner_near(self, slot: int, n_subtrees: int) -> int:
+        """The winner of the slot's part, if the slots are cut into a power of two of parts."""
+        return self.winners[
+            (self.size + slot) >> (lowest_bit(self.size) - lowest_bit(n_subtrees))
+        ]
+
+    @inline
+    def prefetch_path(self, slot: int) -> None:
+        """The low nodes above a slot. The high ones are in the cache anyway."""
+        prefetch(self.leaves, slot)
+        node = (self.size + slot) >> 1
+        while node >= _CACHED_NODES:
+            prefetch(self.keys, node)
+            prefetch(self.winners, node)
+            node >>= 1
 
     @outline
     def fill(self, leaves: Floats, n_used: int, n_slots: int) -> None:

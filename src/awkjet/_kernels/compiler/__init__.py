@@ -2,7 +2,13 @@
 
 from awkjet._kernels.compiler.jit import inline, kernel, outline
 from awkjet._kernels.compiler.scratch import Scratch, new, take
-from awkjet._kernels.compiler.spans import Floats, Indices, Ints, read_volatile
+from awkjet._kernels.compiler.spans import (
+    Floats,
+    Indices,
+    Ints,
+    prefetch,
+    read_volatile,
+)
 from awkjet._kernels.compiler.structs import Struct
 
 __all__ = [
@@ -15,6 +21,7 @@ __all__ = [
     "kernel",
     "new",
     "outline",
+    "prefetch",
     "read_volatile",
     "take",
 ]

@@ -156,3 +156,23 @@ def read_volatile(_: Any, span: SpanType) -> Any:
         return builder.load_atomic(pointer, "monotonic", 8)
 
     return span.dtype(span), generate
+
+
+@intrinsic
+def prefetch(_: Any, span: SpanType, index: Any) -> Any:
+    """Start loading ``span[index]`` into the cache. Any index is harmless."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointer = builder.gep(builder.extract_value(args[0], 0), [args[1]])
+        int32 = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, int32, int32, int32])
+        function = cgutils.get_or_insert_function(
+            builder.module, kind, "llvm.prefetch.p0"
+        )
+        for_reading, keep, data = int32(0), int32(3), int32(1)
+        builder.call(
+            function,
+            [builder.bitcast(pointer, cgutils.voidptr_t), for_reading, keep, data],
+        )
+
+    return types.none(span, types.int64), generate

@@ -22,6 +22,7 @@ from awkjet._kernels.compiler import (
     inline,
     new,
     outline,
+    prefetch,
     take,
 )
 from awkjet._kernels.geometry.mesh import NONE, Mesh, following, new_mesh, preceding
@@ -107,6 +108,11 @@ class Triangulation(Struct):
     @inline
     def site(self, vertex: int) -> Site:
         return Site(self.coordinates[2 * vertex], self.coordinates[2 * vertex + 1])
+
+    @inline
+    def prefetch(self, vertex: int) -> None:
+        prefetch(self.coordinates, 2 * vertex)
+        prefetch(self.mesh.leaving, vertex)
 
     @outline
     def _new_vertex(self, site: Site, below: int) -> int:

@@ -1,7 +1,8 @@
 """Triangles and their connections, with no geometry.
 
 Triangle t has the directed edges 8t, 8t + 1 and 8t + 2, anticlockwise. Its eight integers,
-half a cache line, are their origins, a word of marks, their twins and a spare.
+half a cache line, are their origins, a word of marks, their twins, and for an unused
+triangle the next such.
 """
 
 from __future__ import annotations
@@ -23,6 +24,7 @@ NONE = -1
 _TRIANGLE = 8
 _MARKS = 3
 _TWIN = 4
+_NEXT_FREE = 7
 
 
 @inline
@@ -90,7 +92,7 @@ class Mesh(Struct):
             edge = self.n_words
             self.n_words += _TRIANGLE
         else:
-            self.free = self.words[edge]
+            self.free = self.words[edge + _NEXT_FREE]
         self.words[edge + _MARKS] = 0
         self._set(edge, a, NONE)
         self._set(edge + 1, b, NONE)
@@ -136,7 +138,7 @@ class Mesh(Struct):
         self._set(first, self.target(third), self.twin(following(third)))
         self.leaving[self.target(first)] = following(first)
         for unused in (second & -_TRIANGLE, third & -_TRIANGLE):
-            self.words[unused], self.free = self.free, unused
+            self.words[unused + _NEXT_FREE], self.free = self.free, unused
 
 
 @outline

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from awkjet._kernels.compiler import Scratch, Struct
+from awkjet._kernels.history import EventHistory
 from awkjet._kernels.measures import Measure
 from awkjet._kernels.points import Point, Points
 
@@ -17,7 +18,7 @@ class Finder(Struct):
         """Where the merge loop writes the next event's points, in the order of the nodes."""
         raise NotImplementedError
 
-    def start(self, measure: Measure, n_inputs: int, n_live: int) -> bool:
+    def start(self, measure: Measure, event: EventHistory, n_live: int) -> bool:
         """Take up the event, or return False to leave it to another strategy."""
         raise NotImplementedError
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from awkjet._kernels.compiler import Indices, Scratch, inline, new, outline, take
 from awkjet._kernels.compiler.simd import WIDTH
-from awkjet._kernels.history import BEAM
+from awkjet._kernels.history import BEAM, EventHistory
 from awkjet._kernels.measures import Measure
 from awkjet._kernels.points import Point, Points, new_points
 from awkjet._kernels.strategies import Finder, Strategy
@@ -33,8 +33,8 @@ class BruteFinder(Finder):
         return self.points
 
     @inline
-    def start(self, measure: Measure, n_inputs: int, n_live: int) -> bool:
-        self.close_up(n_inputs)
+    def start(self, measure: Measure, event: EventHistory, n_live: int) -> bool:
+        self.close_up(event.n_inputs)
         return True
 
     @outline

@@ -8,17 +8,27 @@ from __future__ import annotations
 
 import numpy as np
 
-from awkjet._kernels.compiler import Indices, Scratch, inline, new, outline, take
+from awkjet._kernels.compiler import (
+    Indices,
+    Scratch,
+    inline,
+    new,
+    outline,
+    prefetch,
+    take,
+)
 from awkjet._kernels.geometry.delaunay import (
     FIRST_VERTEX,
     Triangulation,
     most_vertices,
     new_triangulation,
 )
-from awkjet._kernels.geometry.mesh import NONE
+from awkjet._kernels.geometry.mesh import NONE, following
 from awkjet._kernels.measures import Measure
 from awkjet._kernels.strategies import Strategy
 from awkjet._kernels.strategies.planar import PlanarFinder
+
+_USUAL_DEGREE = 7
 
 
 class DelaunayFinder(PlanarFinder):
@@ -67,6 +77,25 @@ class DelaunayFinder(PlanarFinder):
             edge = mesh.turn(edge)
             if edge == first:
                 break
+
+    @outline
+    def prefetch_around(self, slots: Indices) -> None:
+        """Turn about all the vertices in step. Those already gone lead nowhere harmful."""
+        triangulation, mesh, edges = self.triangulation, self.triangulation.mesh, slots
+        for k in range(len(slots)):
+            site = 2 * slots[k]
+            prefetch(self.next_in_ring, site)
+            prefetch(self.previous_in_ring, site)
+            triangulation.prefetch(self.vertex_of[site])
+            edges[k] = mesh.leaving[self.vertex_of[site]]
+        for _ in range(_USUAL_DEGREE):
+            for k in range(len(edges)):
+                edge = edges[k]
+                vertex = max(mesh.target(edge), FIRST_VERTEX)
+                triangulation.prefetch(vertex)
+                triangulation.prefetch(mesh.apex(max(mesh.twin(following(edge)), 0)))
+                self.prefetch_particle(self.site_at[vertex] >> 1)
+                edges[k] = max(mesh.turn(edge), 0)
 
     @inline
     def _link(self, before: int, after: int) -> None:

@@ -29,7 +29,7 @@ from awkjet._kernels.compiler.simd import (
     splat,
     store,
 )
-from awkjet._kernels.history import BEAM
+from awkjet._kernels.history import BEAM, EventHistory
 from awkjet._kernels.measures import Measure
 from awkjet._kernels.points import Point
 from awkjet._kernels.strategies import Strategy
@@ -42,8 +42,8 @@ class PlainFinder(BruteFinder):
     partner: Indices  # a node, or BEAM
 
     @outline
-    def start(self, measure: Measure, n_inputs: int, n_live: int) -> bool:
-        self.close_up(n_inputs)
+    def start(self, measure: Measure, event: EventHistory, n_live: int) -> bool:
+        self.close_up(event.n_inputs)
         for at in range(n_live):
             self.scratch.check_stop()
             self._search(measure, at)

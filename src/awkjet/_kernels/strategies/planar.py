@@ -16,16 +16,27 @@ import math
 import numpy as np
 import numpy.typing as npt
 
-from awkjet._kernels.compiler import Floats, Indices, Scratch, inline, outline, take
-from awkjet._kernels.compiler.simd import WIDTH, copysign
+from awkjet._kernels.compiler import (
+    Floats,
+    Indices,
+    Scratch,
+    inline,
+    outline,
+    prefetch,
+    take,
+)
+from awkjet._kernels.compiler.simd import WIDTH, copysign, select
 from awkjet._kernels.elementary import PI, TWO_PI
 from awkjet._kernels.geometry.shuffling import order_for_insertion
-from awkjet._kernels.history import BEAM
+from awkjet._kernels.history import BEAM, EventHistory
 from awkjet._kernels.measures import Measure
 from awkjet._kernels.points import Point, Points, new_points
 from awkjet._kernels.sorting import Sorter, new_sorter
 from awkjet._kernels.strategies import GONE, Finder
+from awkjet._kernels.strategies.lookahead import BATCH, Lookahead, new_lookahead
 from awkjet._kernels.tournament import Tournament, new_tournament
+
+_CACHED = 4000  # the most particles whose state fits the cache
 
 
 class PlanarFinder(Finder):
@@ -35,6 +46,8 @@ class PlanarFinder(Finder):
     inputs: Points
     sorter: Sorter
     queue: Tournament
+    ahead: Lookahead
+    upcoming: Indices  # a batch of slots, and then their partners
     points: Points
     key: Floats
     node: Indices
@@ -61,6 +74,10 @@ class PlanarFinder(Finder):
         """Call `consider` for the site's nearest neighbour, and for any that need to know."""
         raise NotImplementedError
 
+    @inline
+    def prefetch_around(self, slots: Indices) -> None:
+        """Ask for the memory that steps at these slots will need. May overwrite them."""
+
     @outline
     def reserve(self, scratch: Scratch, measure: Measure, capacity: int) -> None:
         self.scratch = scratch
@@ -68,6 +85,8 @@ class PlanarFinder(Finder):
         self.points = new_points(scratch, capacity, measure.USES_W)
         self.sorter = new_sorter(scratch, capacity)
         self.queue = new_tournament(scratch, capacity)
+        self.ahead = new_lookahead(scratch)
+        self.upcoming = take(scratch, 2 * BATCH, np.int32)
         self.key = take(scratch, capacity + 3 * WIDTH, np.float64)
         self.node = take(scratch, capacity, np.int32)
         self.partner = take(scratch, capacity, np.int32)
@@ -79,9 +98,9 @@ class PlanarFinder(Finder):
         return self.inputs
 
     @outline
-    def start(self, measure: Measure, n_inputs: int, n_live: int) -> bool:
+    def start(self, measure: Measure, event: EventHistory, n_live: int) -> bool:
         slot = 0
-        for node in range(n_inputs):
+        for node in range(event.n_inputs):
             if not self.inputs.is_empty(node):
                 self.node[slot] = node
                 slot += 1
@@ -97,12 +116,18 @@ class PlanarFinder(Finder):
             self.scratch.check_stop()
             self.key[slot] = self._search(measure, slot, False)
         self.queue.fill(self.key, n_live, n_live)
+        self.ahead.event = event
+        self.ahead.restart(n_live > _CACHED)
         return True
 
     @inline
     def pop(self, measure: Measure) -> tuple[int, int, float]:
         while True:
             slot, self.level = self.queue.top()
+            if self.ahead.is_on:
+                self.ahead.note(self.queue, slot)
+                if self.ahead.count % BATCH == 0:
+                    self._prefetch_steps()
             partner = self.partner[slot]
             if partner == BEAM:
                 self.queue.update(slot, math.inf)
@@ -131,6 +156,29 @@ class PlanarFinder(Finder):
         if self.is_new and measure.own_distance(theirs, own) < self.key[other]:
             self.partner[other] = self.node[slot]
             self.queue.update(other, measure.own_distance(theirs, own))
+
+    @outline
+    def _prefetch_steps(self) -> None:
+        ahead, slots = self.ahead, self.upcoming
+        for k in range(BATCH):
+            slot = slots[k] = ahead.slots[k]
+            self.queue.prefetch_path(slot)
+            ahead.prefetch_node(self.slot_of, self.node[slot])
+            ahead.prefetch_node(self.slot_of, self.partner[slot])
+        for k in range(BATCH):
+            other = self.slot_of[max(self.partner[slots[k]], 0)]
+            slots[BATCH + k] = slot = select(other == GONE, slots[k], other)
+            self.queue.prefetch_path(slot)
+        for k in range(2 * BATCH):
+            prefetch(self.has_image, slots[k])
+            prefetch(self.partner, slots[k])
+        self.prefetch_around(slots)
+
+    @inline
+    def prefetch_particle(self, slot: int) -> None:
+        self.points.prefetch(slot)
+        prefetch(self.key, slot)
+        prefetch(self.node, slot)
 
     @outline
     def _place(self, slot: int, node: int, point: Point) -> None:

@@ -25,12 +25,14 @@ from awkjet._kernels.compiler.simd import (
     store,
 )
 from awkjet._kernels.elementary import TWO_PI
-from awkjet._kernels.history import BEAM
+from awkjet._kernels.history import BEAM, EventHistory
 from awkjet._kernels.measures import Measure
 from awkjet._kernels.points import Point, Points
 from awkjet._kernels.strategies import GONE, UNKNOWN, Finder, Strategy
+from awkjet._kernels.strategies.lookahead import Lookahead, new_lookahead
 from awkjet._kernels.strategies.tiled.cells import Cells, most_slots, new_cells
 from awkjet._kernels.strategies.tiled.grid import survey
+from awkjet._kernels.strategies.tiled.prefetching import prefetch_steps
 from awkjet._kernels.strategies.tiled.search import find_first_keys, search
 from awkjet._kernels.tournament import Tournament, new_tournament
 
@@ -42,8 +44,10 @@ _PATIENCE = 64  # slots of overflow that searches may scan, per particle, betwee
 _REACH_GROWTH = 1.4
 _CROWDED = 3.0  # how far the density may exceed its estimate before cells are refined
 # Where the Delaunay strategy overtakes this one.
-_MOST_CELL_MATES = 1000
-_MOST_IN_JET = 200_000
+# It is slower when hard particles go first, since they have many neighbours.
+_MOST_CELL_MATES = 3_000
+_MOST_CELL_MATES_HARD_FIRST = 25_000
+_MOST_IN_JET = 130_000  # density times R²
 
 
 class Tiled(Strategy):
@@ -51,6 +55,7 @@ class Tiled(Strategy):
 
     reach_in_spacings: float = 1.7
     single_cell_up_to: int = 128
+    cached_up_to: int = 40_000  # particles; at least 1024, for `Lookahead`
     declines: bool = False  # events for which the Delaunay strategy is quicker
 
     @outline
@@ -61,6 +66,7 @@ class Tiled(Strategy):
         finder.settings, finder.scratch = self, scratch
         finder.cells = new_cells(scratch, capacity, measure.USES_W)
         finder.queue = new_tournament(scratch, most_slots(capacity))
+        finder.ahead = new_lookahead(scratch)
         return finder
 
 
@@ -69,6 +75,7 @@ class TiledFinder(Finder):
     scratch: Scratch
     cells: Cells
     queue: Tournament
+    ahead: Lookahead
     n_live: int
     sort_at: int  # sort again when only this many are alive
     patience: int  # or when searches have scanned this many slots of overflow
@@ -86,11 +93,12 @@ class TiledFinder(Finder):
         return self.cells.slots.points
 
     @outline
-    def start(self, measure: Measure, n_inputs: int, n_live: int) -> bool:
+    def start(self, measure: Measure, event: EventHistory, n_live: int) -> bool:
         cells = self.cells
         self.n_live, self.reach, self.least_reach = n_live, math.inf, 0.0
-        cells.hold_in_one_cell(n_inputs)
-        if n_live < n_inputs or self._needs_cells(measure):
+        self.ahead.event = event
+        cells.hold_in_one_cell(event.n_inputs)
+        if n_live < event.n_inputs or self._needs_cells(measure):
             self._sort(measure)
             if (
                 self.settings.declines
@@ -109,6 +117,11 @@ class TiledFinder(Finder):
             if (self.n_live <= self.sort_at) | (self.patience < 0):
                 self._rebuild(measure)
             slot, key = self.queue.top()
+            if self.ahead.is_on:
+                self.ahead.note(self.queue, slot)
+                prefetch_steps(
+                    cells, self.queue, self.ahead, min(self.reach, measure.radius)
+                )
             partner = cells.slots.partner[slot]
             if partner >= 0 and cells.slot_of[partner] != GONE:
                 self.first_slot, self.second_slot = slot, cells.slot_of[partner]
@@ -191,10 +204,10 @@ class TiledFinder(Finder):
     @inline
     def _is_bad_case(self, measure: Measure) -> bool:
         """Clumps that cells cannot resolve, or jets that grow by scanning their whole area."""
+        if measure.power >= 0.0:
+            return self.cell_mates > _MOST_CELL_MATES
         in_jet = min(self.density * measure.radius * measure.radius, self.n_live)
-        return self.cell_mates > _MOST_CELL_MATES or (
-            measure.power < 0.0 and in_jet > _MOST_IN_JET
-        )
+        return self.cell_mates > _MOST_CELL_MATES_HARD_FIRST or in_jet > _MOST_IN_JET
 
     @outline
     def _rebuild(self, measure: Measure) -> None:
@@ -249,5 +262,9 @@ class TiledFinder(Finder):
         cells = self.cells
         n_slots = cells.limit if self._needs_cells(measure) else cells.n_sorted
         self.queue.fill(cells.slots.key, cells.n_sorted, n_slots)
+        # When hard particles go first, a few jets take most steps and stay in the cache.
+        self.ahead.restart(
+            self.n_live > self.settings.cached_up_to and measure.power >= 0.0
+        )
         self.sort_at = self.n_live // 2 if self.n_live > _FEWEST_TO_SORT else 0
         self.patience = _PATIENCE * (self.n_live + WIDTH)
