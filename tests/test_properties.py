@@ -21,15 +21,19 @@ from awkjet._kernels.strategies.tiled import Tiled
 from awkjet.clustering.strategies import STRATEGIES
 
 # The usual reach hides mistakes, and the usual threshold keeps small events in one cell.
-tilings = st.sampled_from(
-    [(1.7, 128), (1.7, 0), (0.5, 0), (0.02, 0), (0.3, 16), (6.0, 4)]
+tilings = st.just(Tiled()) | st.builds(
+    lambda reach, single, ring: Tiled(
+        reach_in_spacings=reach, single_cell_up_to=single, ring_from=ring
+    ),
+    st.sampled_from([1.6, 0.5, 0.02, 6.0]),
+    st.sampled_from([0, 16]),
+    st.sampled_from([0.0, 8.0]),
 )
 
 
 def history_with(tiling, event, definition):
     with pytest.MonkeyPatch.context() as patch:
-        tiled = Tiled(reach_in_spacings=tiling[0], single_cell_up_to=tiling[1])
-        patch.setitem(STRATEGIES, "tiled", (tiled,))
+        patch.setitem(STRATEGIES, "tiled", (tiling,))
         return awkjet.ClusterSequence(event, definition, strategy="tiled").history
 
 
@@ -37,6 +41,17 @@ def history_with(tiling, event, definition):
 def test_tiled_equals_brute_without_ties(event, definition, tiling):
     expected = awkjet.ClusterSequence(event, definition, strategy="brute").history
     assert history_with(tiling, event, definition).tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("algorithm", ["antikt", "kt", "cambridge"])
+def test_rings_and_prefetching_change_nothing(algorithm):
+    event, definition = (
+        events.sample("pbpb")[0, ::4],
+        awkjet.definition(algorithm, R=1.2),
+    )
+    eager = history_with(Tiled(ring_from=1.0, cached_up_to=1024), event, definition)
+    plain = history_with(Tiled(ring_from=np.inf), event, definition)
+    assert ak.array_equal(eager, plain)
 
 
 @given(random_events(WITH_TIES + WITHOUT_TIES, 150), on_cylinder, tilings)

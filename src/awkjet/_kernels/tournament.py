@@ -66,6 +66,33 @@ class Tournament(Struct):
             rival, rival_slot = keys[node ^ 1], winners[node ^ 1]
 
     @inline
+    def discard(self, slot: int) -> None:
+        """As ``update(slot, inf)``, but stopping where the slot had lost anyway."""
+        keys, winners = self.keys, self.winners
+        self.leaves[slot] = math.inf
+        node, winner = (self.size + slot) >> 1, slot ^ 1
+        bits = _ordered(self.leaves[winner])
+        while winners[node] == slot:
+            keys[node], winners[node] = bits, winner
+            if node == 1:
+                break
+            beaten = keys[node ^ 1] < bits
+            bits, winner = (
+                select(beaten, keys[node ^ 1], bits),
+                select(beaten, winners[node ^ 1], winner),
+            )
+            node >>= 1
+
+    @inline
+    def lower(self, slot: int, key: float) -> None:
+        keys, winners = self.keys, self.winners
+        self.leaves[slot] = key
+        node, bits = (self.size + slot) >> 1, _ordered(key)
+        while node and bits < keys[node]:
+            keys[node], winners[node] = bits, slot
+            node >>= 1
+
+    @inline
     def winner_near(self, slot: int, n_subtrees: int) -> int:
         """The winner of the slot's part, if the slots are cut into a power of two of parts."""
         return self.winners[

@@ -17,46 +17,37 @@ from __future__ import annotations
 import math
 
 from awkjet._kernels.compiler import Scratch, inline, new, outline
-from awkjet._kernels.compiler.simd import (
-    WIDTH,
-    load,
-    select,
-    sqrt,
-    store,
-)
-from awkjet._kernels.elementary import TWO_PI
+from awkjet._kernels.compiler.simd import WIDTH, is_nan, load, select, sqrt, store
 from awkjet._kernels.history import BEAM, EventHistory
+from awkjet._kernels.kinematics import delta_r_squared
 from awkjet._kernels.measures import Measure
 from awkjet._kernels.points import Point, Points
 from awkjet._kernels.strategies import GONE, UNKNOWN, Finder, Strategy
 from awkjet._kernels.strategies.lookahead import Lookahead, new_lookahead
 from awkjet._kernels.strategies.tiled.cells import Cells, most_slots, new_cells
-from awkjet._kernels.strategies.tiled.grid import survey
 from awkjet._kernels.strategies.tiled.prefetching import prefetch_steps
 from awkjet._kernels.strategies.tiled.search import find_first_keys, search
+from awkjet._kernels.strategies.tiled.tiling import Tiling
 from awkjet._kernels.tournament import Tournament, new_tournament
 
 # These were tuned on the standard benchmark, and none is critical to within a third.
 _FEWEST_TO_SORT = 64  # with fewer particles, scanning empty slots beats sorting again
-_NEAR_RADIUS = 1.5  # a reach within this factor of the radius is not worth its cost
-_LOOK_FURTHER = 0.3  # how far past its last partner a particle searches, in reaches
-_PATIENCE = 64  # slots of overflow that searches may scan, per particle, between sorts
-_REACH_GROWTH = 1.4
-_CROWDED = 3.0  # how far the density may exceed its estimate before cells are refined
-# Where the Delaunay strategy overtakes this one.
-# It is slower when hard particles go first, since they have many neighbours.
-_MOST_CELL_MATES = 3_000
-_MOST_CELL_MATES_HARD_FIRST = 25_000
-_MOST_IN_JET = 130_000  # density times R²
+_LOOK_FURTHER = 0.2  # how far past its last partner a particle searches, in reaches
+_PATIENCE = 32  # slots of overflow that searches may scan, per particle, between sorts
 
 
 class Tiled(Strategy):
     """Its settings change only the time. Tests force extremes, which expose mistakes."""
 
-    reach_in_spacings: float = 1.7
-    single_cell_up_to: int = 128
-    cached_up_to: int = 40_000  # particles; at least 1024, for `Lookahead`
+    reach_in_spacings: float = 1.6
+    single_cell_up_to: int = 128  # particles
+    ring_from: float = 8.0  # reaches: wider searches skip the middle
+    cached_up_to: int = 80_000  # particles; at least 1024, for `Lookahead`
     declines: bool = False  # events for which the Delaunay strategy is quicker
+
+    @inline
+    def needs_cells(self, measure: Measure, n: int) -> bool:
+        return measure.ON_CYLINDER and n > self.single_cell_up_to
 
     @outline
     def new_finder(
@@ -65,6 +56,7 @@ class Tiled(Strategy):
         finder = new(scratch, TiledFinder)
         finder.settings, finder.scratch = self, scratch
         finder.cells = new_cells(scratch, capacity, measure.USES_W)
+        finder.tiling = new(scratch, Tiling)
         finder.queue = new_tournament(scratch, most_slots(capacity))
         finder.ahead = new_lookahead(scratch)
         return finder
@@ -74,19 +66,19 @@ class TiledFinder(Finder):
     settings: Tiled
     scratch: Scratch
     cells: Cells
+    tiling: Tiling
     queue: Tournament
     ahead: Lookahead
     n_live: int
     sort_at: int  # sort again when only this many are alive
     patience: int  # or when searches have scanned this many slots of overflow
-    reach: float  # infinite if searches go as far as the measure's radius
-    least_reach: float
-    density: float  # as a typical particle sees it
-    cell_mates: float  # how many others share its cell
-    # The merge under way: its parents' slots, and how far the result will search.
-    first_slot: int
-    second_slot: int
-    next_radius: float
+    # The particle last at the top of the queue, its partner's slot, and the next search.
+    top: int
+    top_key: float
+    top_y: float
+    partner_slot: int
+    radius: float
+    cell: int
 
     @inline
     def input_points(self) -> Points:
@@ -94,19 +86,15 @@ class TiledFinder(Finder):
 
     @outline
     def start(self, measure: Measure, event: EventHistory, n_live: int) -> bool:
-        cells = self.cells
-        self.n_live, self.reach, self.least_reach = n_live, math.inf, 0.0
-        self.ahead.event = event
+        cells, tiling = self.cells, self.tiling
+        self.n_live, self.ahead.event = n_live, event
         cells.hold_in_one_cell(event.n_inputs)
-        if n_live < event.n_inputs or self._needs_cells(measure):
+        tiling.reset()
+        if n_live < event.n_inputs or self.settings.needs_cells(measure, n_live):
             self._sort(measure)
-            if (
-                self.settings.declines
-                and self._needs_cells(measure)
-                and self._is_bad_case(measure)
-            ):
+            if self.settings.declines and tiling.is_bad_case(measure):
                 return False
-        find_first_keys(self.scratch, measure, cells, min(self.reach, measure.radius))
+        find_first_keys(self.scratch, measure, cells, min(tiling.reach, measure.radius))
         self._restart_queue(measure)
         return True
 
@@ -120,151 +108,126 @@ class TiledFinder(Finder):
             if self.ahead.is_on:
                 self.ahead.note(self.queue, slot)
                 prefetch_steps(
-                    cells, self.queue, self.ahead, min(self.reach, measure.radius)
+                    cells,
+                    self.queue,
+                    self.ahead,
+                    min(self.tiling.reach, measure.radius),
                 )
-            partner = cells.slots.partner[slot]
+            point, partner = cells.slots.points.get(slot), cells.slots.partner[slot]
+            self.top, self.top_key, self.top_y = slot, key, point.u
+            node = cells.remove(slot)
             if partner >= 0 and cells.slot_of[partner] != GONE:
-                self.first_slot, self.second_slot = slot, cells.slot_of[partner]
-                # The merged particle is harder than both.
-                own, other = (
-                    cells.slots.points.f[slot],
-                    cells.slots.points.f[self.second_slot],
+                self.partner_slot = cells.slot_of[partner]
+                # The merged particle will be harder than both.
+                other = cells.slots.points.f[self.partner_slot]
+                self._aim(
+                    measure,
+                    select((point.f < other) == (measure.power < 0.0), point.f, other),
+                    key,
                 )
-                factor = select((own < other) == (measure.power < 0.0), own, other)
-                self.next_radius = self._radius(measure, factor, key)
                 self.n_live -= 1
-                cells.remove(self.second_slot)
-                return cells.remove(slot), partner, key
+                return node, cells.remove(self.partner_slot), key
+            self.queue.update(slot, math.inf)
             if partner == BEAM:
                 self.n_live -= 1
-                self.queue.update(slot, math.inf)
-                return cells.remove(slot), BEAM, key
-            point = cells.slots.points.get(slot)
-            cells.slots.points.clear(slot)
-            radius = self._radius(
-                measure, point.f, select(partner == UNKNOWN, 4.0 * key, key)
-            )
-            cell = self._cell_of(measure, point)
-            self._settle(measure, cells.slots.node[slot], point, radius, cell, slot)
+                return node, BEAM, key
+            self.partner_slot = slot
+            self._find_cell(measure, point)
+            self._aim(measure, point.f, select(partner == UNKNOWN, 4.0 * key, key))
+            self._settle(measure, node, point)
 
     @inline
     def insert(self, measure: Measure, node: int, point: Point) -> None:
-        cells, one, other = self.cells, self.first_slot, self.second_slot
-        cell = self._cell_of(measure, point)
-        # A wide particle stays wide while it grows, so it keeps its slot in the overflow.
-        slot = select(cells.slots.cell[other] == cell, other, one)
-        slot = select(cells.slots.cell[one] == cells.grid.n_cells(), one, slot)
-        self.queue.update(one + other - slot, math.inf)
-        self._settle(measure, node, point, self.next_radius, cell, slot)
+        # In this order the queue is updated while the new point is still being computed.
+        self._find_cell(measure, point)
+        self.queue.discard(self.partner_slot)
+        self.queue.update(self.top, math.inf)
+        self._settle(measure, node, point)
 
     @inline
-    def _cell_of(self, measure: Measure, point: Point) -> int:
-        return self.cells.grid.cell_of(point.u, point.v) if measure.ON_CYLINDER else 0
+    def _find_cell(self, measure: Measure, point: Point) -> None:
+        if measure.ON_CYLINDER:
+            self.cell = self.cells.grid.cell_of(point.u, point.v)
 
     @inline
-    def _radius(self, measure: Measure, factor: float, last_key: float) -> float:
-        reach = self.reach
-        if reach == math.inf:
-            return measure.radius
-        # Its partner is likely to be a little further away than the last one was.
-        return min(
-            max(reach, sqrt(last_key / factor) + _LOOK_FURTHER * reach), measure.radius
-        )
+    def _aim(self, measure: Measure, factor: float, key: float) -> None:
+        """Choose the next search's radius: a little more than the key amounts to."""
+        self.radius, reach = measure.radius, self.tiling.reach
+        if reach < math.inf:
+            self.radius = min(
+                max(reach, sqrt(key / factor) + _LOOK_FURTHER * reach), measure.radius
+            )
 
     @inline
-    def _settle(
-        self,
-        measure: Measure,
-        node: int,
-        point: Point,
-        radius: float,
-        cell: int,
-        slot: int,
-    ) -> None:
-        """Find a particle's key, and put it in the given empty slot if that will do."""
-        cells, slots, reach = self.cells, self.cells.slots, self.reach
-        key, partner = search(measure, cells, point, radius)
-        wide = measure.ON_CYLINDER & (key > point.f * (reach * reach))
-        cell = select(wide, cells.grid.n_cells(), cell)
-        if slots.cell[slot] != cell:
-            self.queue.update(slot, math.inf)
-            slot = cells.find_room(cell)
-            if cells.is_overflowing():
-                self.patience = -1
-        self.patience -= cells.end - cells.n_sorted
+    def _settle(self, measure: Measure, node: int, point: Point) -> None:
+        """Find a particle's key and give it a slot, if possible one just vacated."""
+        cells, slots, reach = self.cells, self.cells.slots, self.tiling.reach
+        key, partner = search(measure, cells, point, self.radius, self._hollow(point))
+        self.ahead.prefetch_node(cells.slot_of, partner)
+        slot = self.top
+        if measure.ON_CYLINDER:
+            cell = self.cell
+            if reach < self.radius:
+                cell = select(
+                    key > point.f * (reach * reach), cells.grid.n_cells(), cell
+                )
+            slot = select(slots.cell[slot] == cell, slot, self.partner_slot)
+            if slots.cell[slot] != cell:
+                slot = cells.find_room(cell)
+                if cells.is_overflowing():
+                    self.patience = -1
+            self.patience -= cells.end - cells.n_sorted
         slots.points.put(slot, point)
         slots.partner[slot], slots.node[slot] = partner, node
         cells.slot_of[node] = slot
-        self.queue.update(slot, key)
+        self.queue.lower(slot, key)
 
     @inline
-    def _needs_cells(self, measure: Measure) -> bool:
-        return measure.ON_CYLINDER and self.n_live > self.settings.single_cell_up_to
+    def _hollow(self, point: Point) -> float:
+        """How far a growing jet has emptied its surroundings, if that is worth skipping.
 
-    @inline
-    def _is_bad_case(self, measure: Measure) -> bool:
-        """Clumps that cells cannot resolve, or jets that grow by scanning their whole area."""
-        if measure.power >= 0.0:
-            return self.cell_mates > _MOST_CELL_MATES
-        in_jet = min(self.density * measure.radius * measure.radius, self.n_live)
-        return self.cell_mates > _MOST_CELL_MATES_HARD_FIRST or in_jet > _MOST_IN_JET
+        The top key was a lower bound on all distances, its own particle's among them.
+        """
+        if not self.radius > self.settings.ring_from * self.tiling.reach:
+            return 0.0
+        top = self.cells.slots.points.get(self.top)
+        moved = sqrt(delta_r_squared(self.top_y, top.v, point.u, point.v))
+        return (1 - 1e-9) * sqrt(self.top_key / top.f) - moved
 
     @outline
     def _rebuild(self, measure: Measure) -> None:
-        if self.patience < 0 and self.reach < math.inf:
-            # Wide particles may be what fills the overflow; with more reach they are fewer.
-            self.least_reach = _REACH_GROWTH * self.reach
+        cells, tiling = self.cells, self.tiling
+        if self.patience < 0:
+            tiling.reach_further()
         self._sort(measure)
-        slots, reach = self.cells.slots, self.reach
-        if reach < math.inf:
-            # No particle is in the overflow now, so none may be wide.
-            for at in range(0, self.cells.n_sorted, WIDTH):
-                key, bound = (
-                    load(slots.key, at),
-                    load(slots.points.f, at) * (reach * reach),
-                )
-                wide = (key > bound) & (key < math.inf)
-                store(slots.key, at, select(wide, bound, key))
-                store(slots.partner, at, select(wide, UNKNOWN, load(slots.partner, at)))
+        # No particle is in the overflow now, so none may be wide.
+        slots, reach = cells.slots, tiling.reach
+        for at in range(0, cells.n_sorted if reach < math.inf else 0, WIDTH):
+            key, bound = load(slots.key, at), load(slots.points.f, at) * (reach * reach)
+            wide = (key > bound) & ~is_nan(load(slots.points.u, at))
+            store(slots.key, at, select(wide, bound, key))
+            store(slots.partner, at, select(wide, UNKNOWN, load(slots.partner, at)))
         self._restart_queue(measure)
 
     @outline
     def _sort(self, measure: Measure) -> None:
-        """Choose the reach and the cells for the particles that are left."""
-        cells, n = self.cells, self.n_live
-        if self._needs_cells(measure):
-            y_min, y_max, width = survey(cells.slots.points.u[0 : cells.end], n)
-            density = n / (TWO_PI * width)
-            for _ in range(3):
-                reach = self.settings.reach_in_spacings / math.sqrt(density)
-                reach = max(reach, self.least_reach)
-                self.reach = (
-                    reach if _NEAR_RADIUS * reach < measure.radius else math.inf
-                )
-                cells.grid.divide(
-                    y_min, y_max, n, density, min(self.reach, measure.radius)
-                )
-                # What a typical particle sees can be far more than the mean density.
-                grid = cells.grid
-                self.cell_mates = cells.count() / n
-                self.density = self.cell_mates * grid.bins_per_y * grid.sectors_per_phi
-                if self.density < _CROWDED * density:
-                    break
-                density = self.density
+        if self.settings.needs_cells(measure, self.n_live):
+            spacings = self.settings.reach_in_spacings
+            self.tiling.fit(self.cells, self.n_live, spacings, measure.radius)
         else:
-            self.reach = math.inf
-            cells.grid.make_single_cell()
-            cells.count()
-        cells.sort(n)
+            self.tiling.reset()
+            self.cells.grid.make_single_cell()
+            self.cells.count()
+        self.cells.sort(self.n_live)
 
     @inline
     def _restart_queue(self, measure: Measure) -> None:
-        cells = self.cells
-        n_slots = cells.limit if self._needs_cells(measure) else cells.n_sorted
+        cells, n = self.cells, self.n_live
+        n_slots = (
+            cells.limit if self.settings.needs_cells(measure, n) else cells.n_sorted
+        )
         self.queue.fill(cells.slots.key, cells.n_sorted, n_slots)
         # When hard particles go first, a few jets take most steps and stay in the cache.
-        self.ahead.restart(
-            self.n_live > self.settings.cached_up_to and measure.power >= 0.0
-        )
-        self.sort_at = self.n_live // 2 if self.n_live > _FEWEST_TO_SORT else 0
-        self.patience = _PATIENCE * (self.n_live + WIDTH)
+        self.ahead.restart(n > self.settings.cached_up_to and measure.power >= 0.0)
+        self.sort_at = n // 2 if n > _FEWEST_TO_SORT else 0
+        self.patience = _PATIENCE * (n + WIDTH)

@@ -63,6 +63,17 @@ class Grid(Struct):
         return self.wrap(low), minimum(high - low + 1, self.n_sectors)
 
     @inline
+    def sector_offsets(self, sector: int, phi: float) -> tuple[float, float]:
+        """Bounds on |Δφ| between a sector's particles and a point."""
+        width = 1.0 / self.sectors_per_phi
+        to_middle = abs((sector + 0.5) * width - PI - phi)
+        to_middle, half = (
+            minimum(to_middle, TWO_PI - to_middle),
+            0.5 * width + _ROUNDING,
+        )
+        return maximum(to_middle - half, 0.0), to_middle + half
+
+    @inline
     def wrap(self, sector: int) -> int:
         return select(sector >= self.n_sectors, sector - self.n_sectors, sector)
 

@@ -13,9 +13,11 @@ from awkjet._kernels.compiler.simd import (
     is_nan,
     largest,
     load,
+    maximum,
     select,
     smallest,
     splat,
+    sqrt,
     store,
     to_bits,
 )
@@ -24,7 +26,7 @@ from awkjet._kernels.measures import Measure
 from awkjet._kernels.points import Point
 from awkjet._kernels.strategies import UNKNOWN
 from awkjet._kernels.strategies.nearest import Nearest, best_of, improved
-from awkjet._kernels.strategies.tiled.cells import Cells, Slots
+from awkjet._kernels.strategies.tiled.cells import Cells, Slots, round_up
 
 _MOST_SLOTS = 1 << 31
 
@@ -59,23 +61,63 @@ def _scan(
 
 
 @inline
-def search(measure: Measure, cells: Cells, point: Point, radius: float) -> Nearest:
-    """The key and partner of a point that has no slot."""
+def _scan_ring(
+    measure: Measure,
+    cells: Cells,
+    point: Point,
+    sector: int,
+    outer: float,
+    inner: float,
+    nearest: Nearest,
+) -> Nearest:
+    """Scan the two runs in which a sector crosses a ring around the point."""
+    grid, row = cells.grid, sector * cells.grid.n_bins
+    near, far = grid.sector_offsets(sector, point.v)
+    outer = sqrt(maximum(outer * outer * (1 + 1e-12) - near * near, 0.0))
+    inner = sqrt(maximum(inner * inner - far * far, 0.0))
+    start, stop = (
+        cells.starts[row + grid.bin_of(point.u - outer)],
+        cells.stops[row + grid.bin_of(point.u - inner)],
+    )
+    nearest = _scan(measure, cells.slots, point, start, stop, nearest)
+    start = max(cells.starts[row + grid.bin_of(point.u + inner)], round_up(stop))
+    return _scan(
+        measure,
+        cells.slots,
+        point,
+        start,
+        cells.stops[row + grid.bin_of(point.u + outer)],
+        nearest,
+    )
+
+
+@inline
+def search(
+    measure: Measure, cells: Cells, point: Point, radius: float, hollow: float
+) -> Nearest:
+    """The key and partner of a point that has no slot. None is nearer than ``hollow``."""
     grid, slots, starts, stops = cells.grid, cells.slots, cells.starts, cells.stops
     alone = without_neighbours(measure, point, radius)
     nearest = Nearest(splat(alone.key), splat(alone.partner))
     rest = 0
     if measure.ON_CYLINDER and grid.n_cells() > 1:
-        low, high = grid.bin_of(point.u - radius), grid.bin_of(point.u + radius)
         sector, n_sectors = 0, 1
         if grid.n_sectors > 1:
             sector, n_sectors = grid.sectors_near(point.v, radius)
-        while n_sectors:
-            row = sector * grid.n_bins
-            nearest = _scan(
-                measure, slots, point, starts[row + low], stops[row + high], nearest
-            )
-            sector, n_sectors = grid.wrap(sector + 1), n_sectors - 1
+        if hollow > 0.0:
+            for _ in range(n_sectors):
+                nearest = _scan_ring(
+                    measure, cells, point, sector, radius, hollow, nearest
+                )
+                sector = grid.wrap(sector + 1)
+        else:
+            low, high = grid.bin_of(point.u - radius), grid.bin_of(point.u + radius)
+            while n_sectors:
+                row = sector * grid.n_bins
+                nearest = _scan(
+                    measure, slots, point, starts[row + low], stops[row + high], nearest
+                )
+                sector, n_sectors = grid.wrap(sector + 1), n_sectors - 1
         rest = cells.n_sorted if cells.has_overflow else cells.end
     return best_of(_scan(measure, slots, point, rest, cells.end, nearest))
 

@@ -1,0 +1,59 @@
+"""Choosing the reach and the cells, from the density of the particles that are left."""
+
+from __future__ import annotations
+
+import math
+
+from awkjet._kernels.compiler import Struct, inline, outline
+from awkjet._kernels.elementary import TWO_PI
+from awkjet._kernels.measures import Measure
+from awkjet._kernels.strategies.tiled.cells import Cells
+from awkjet._kernels.strategies.tiled.grid import survey
+
+_NEAR_RADIUS = 1.2  # a reach within this factor of the radius is not worth its cost
+_REACH_GROWTH = 1.4
+_CROWDED = 3.0  # how far the density may exceed its estimate before cells are refined
+# Where the Delaunay strategy overtakes. It is slower when hard particles go first, since
+# they have many neighbours.
+_MOST_CELL_MATES = 3_000
+_MOST_CELL_MATES_HARD_FIRST = 25_000
+
+
+class Tiling(Struct):
+    reach: float  # infinite if searches go as far as the measure's radius
+    least_reach: float
+    cell_mates: float  # how many others share a typical particle's cell
+
+    @inline
+    def reset(self) -> None:
+        self.reach, self.least_reach, self.cell_mates = math.inf, 0.0, 0.0
+
+    @inline
+    def reach_further(self) -> None:
+        """Wide particles may be what fills the overflow; with more reach they are fewer."""
+        self.least_reach = _REACH_GROWTH * self.reach
+
+    @outline
+    def fit(self, cells: Cells, n: int, spacings: float, radius: float) -> None:
+        """Set the reach and the grid, and count the particles in its cells."""
+        grid = cells.grid
+        y_min, y_max, width = survey(cells.slots.points.u[0 : cells.end], n)
+        density = n / (TWO_PI * width)
+        for _ in range(3):
+            reach = max(spacings / math.sqrt(density), self.least_reach)
+            self.reach = reach if _NEAR_RADIUS * reach < radius else math.inf
+            grid.divide(y_min, y_max, n, density, min(self.reach, radius))
+            self.cell_mates = cells.count() / n
+            # What a typical particle sees can be far more than the mean density.
+            seen = self.cell_mates * grid.bins_per_y * grid.sectors_per_phi
+            if seen < _CROWDED * density:
+                break
+            density = seen
+
+    @inline
+    def is_bad_case(self, measure: Measure) -> bool:
+        """Whether most particles are in clumps that the cells cannot resolve."""
+        hard_first = measure.power < 0.0
+        return self.cell_mates > (
+            _MOST_CELL_MATES_HARD_FIRST if hard_first else _MOST_CELL_MATES
+        )
