@@ -1,0 +1,166 @@
+"""Axes in y and φ: from subjets, from a whole list, and moved towards a minimum of τ."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from awkjet._kernels.compiler import (
+    Floats,
+    Ints,
+    Scratch,
+    Struct,
+    inline,
+    kernel,
+    new,
+    take,
+)
+from awkjet._kernels.compiler.simd import (
+    WIDTH,
+    Vec,
+    fma,
+    load,
+    load_up_to_end,
+    select,
+    splat,
+    sqrt,
+    store,
+    total,
+)
+from awkjet._kernels.history import EventHistory, History
+from awkjet._kernels.kinematics import (
+    Momentum,
+    Particles,
+    add,
+    angles_of,
+    delta_r_squared,
+)
+from awkjet._kernels.points import Points
+from awkjet._kernels.queries import Selection
+from awkjet._kernels.recombination import wrapped
+from awkjet._kernels.substructure.geometry import part_of, root_raised
+
+# As in the Nsubjettiness contrib: results depend on just where the iteration stops.
+_PRECISION = 1e-4
+_MOST_ITERATIONS = 1000
+
+
+class Axes(Struct):
+    """The same number of axes for each list. One that does not exist has y = NaN."""
+
+    per_list: int
+    y: Floats
+    phi: Floats
+
+    @classmethod
+    def allocate(cls, n_lists: int, per_list: int) -> Axes:
+        y, phi = np.full((2, n_lists * per_list), math.nan)
+        return cls(per_list=per_list, y=y, phi=phi)
+
+    @inline
+    def of_list(self, number: int) -> tuple[Floats, Floats]:
+        start, stop = number * self.per_list, (number + 1) * self.per_list
+        return self.y[start:stop], self.phi[start:stop]
+
+
+@inline
+def nearest_axis(
+    axis_y: Floats, axis_phi: Floats, y: Vec, phi: Vec, R_cutoff: float
+) -> tuple[Vec, Vec]:
+    """For each particle ΔR² and the axis, or R_cutoff² and -1 if none is nearer than that."""
+    best, which = splat(R_cutoff * R_cutoff), splat(-1)
+    for k in range(len(axis_y)):
+        distance = delta_r_squared(y, phi, axis_y[k], axis_phi[k])
+        nearer = distance < best
+        best, which = select(nearer, distance, best), select(nearer, k, which)
+    return best, which
+
+
+@kernel
+def along_subjets(
+    scratch: Scratch,
+    history: History,
+    subjets: Selection,
+    winner_takes_all: bool,
+    axes: Axes,
+) -> None:
+    """The directions of each list's first subjets."""
+    event = new(scratch, EventHistory)
+    for number in range(len(history.n_steps)):
+        history.open(number, event)
+        nodes, (y, phi) = subjets.nodes_of(number), axes.of_list(number)
+        for k in range(min(len(nodes), len(y))):
+            node = nodes[k]
+            # The winner itself: the rounding of a merged momentum would show at small β.
+            while winner_takes_all and node >= event.n_inputs:
+                node = event.parents_by_pt(node - event.n_inputs)[0]
+            y[k], phi[k] = angles_of(event.momentum(node))
+
+
+@kernel
+def along_sums(offsets: Ints, particles: Particles, axes: Axes) -> None:
+    for number in range(len(offsets) - 1):
+        jet = Momentum(0.0, 0.0, 0.0, 0.0)
+        for at in range(offsets[number], offsets[number + 1]):
+            jet = add(jet, particles.momentum(at))
+        axes.y[number], axes.phi[number] = angles_of(jet)
+
+
+class _Pulls(Struct):
+    """For each particle of a list, its nearest axis and its weight in that axis's mean."""
+
+    axis: Ints
+    weight: Floats
+
+
+@kernel
+def minimise(
+    scratch: Scratch,
+    offsets: Ints,
+    points: Points,
+    beta: float,
+    R_cutoff: float,
+    axes: Axes,
+) -> None:
+    """One pass of Lloyd's algorithm (arXiv:1108.2701): iterate to the nearest local minimum."""
+    pulls = new(scratch, _Pulls)
+    pulls.axis = take(scratch, len(points.f), np.int64)
+    pulls.weight = take(scratch, len(points.f), np.float64)
+    for number in range(len(offsets) - 1):
+        pt, y, phi = part_of(points, offsets[number], offsets[number + 1])
+        axis_y, axis_phi = axes.of_list(number)
+        for _ in range(_MOST_ITERATIONS):
+            scratch.check_stop()
+            for at in range(0, len(pt), WIDTH):
+                distance, which = nearest_axis(
+                    axis_y,
+                    axis_phi,
+                    load_up_to_end(y, at),
+                    load_up_to_end(phi, at),
+                    R_cutoff,
+                )
+                pull = root_raised(distance + _PRECISION * _PRECISION, beta - 2.0)
+                store(pulls.axis, at, which)
+                store(pulls.weight, at, load_up_to_end(pt, at) * pull)
+            moved = 0.0
+            for k in range(len(axis_y)):
+                dy, dphi = _mean_offset(pulls, y, phi, k, axis_y[k], axis_phi[k])
+                axis_y[k], axis_phi[k] = axis_y[k] + dy, wrapped(axis_phi[k] + dphi)
+                moved += sqrt(dy * dy + dphi * dphi)
+            if moved <= _PRECISION * len(axis_y):
+                break
+
+
+@inline
+def _mean_offset(
+    pulls: _Pulls, y: Floats, phi: Floats, axis: int, axis_y: float, axis_phi: float
+) -> tuple[float, float]:
+    weights = dy = dphi = splat(0.0)
+    for at in range(0, len(y), WIDTH):
+        weight = select(load(pulls.axis, at) == axis, load(pulls.weight, at), 0.0)
+        weights = weights + weight
+        dy = fma(weight, load_up_to_end(y, at) - axis_y, dy)
+        dphi = fma(weight, wrapped(load_up_to_end(phi, at) - axis_phi), dphi)
+    norm = total(weights)
+    return (total(dy) / norm, total(dphi) / norm) if norm > 0.0 else (0.0, 0.0)

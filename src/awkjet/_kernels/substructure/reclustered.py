@@ -1,0 +1,46 @@
+"""A list of particles as one jet, in its history."""
+
+from __future__ import annotations
+
+from awkjet._kernels.compiler import Scratch, inline, kernel, new
+from awkjet._kernels.history import BEAM, EventHistory, History
+from awkjet._kernels.kinematics import Momentum, add, pt_squared
+from awkjet._kernels.queries import Selection
+from awkjet._kernels.tree import NO_NODE
+
+DISCARDED = -1.0  # the distance of a beam step that makes no jet
+
+
+@inline
+def total_momentum(event: EventHistory) -> Momentum:
+    total = Momentum(0.0, 0.0, 0.0, 0.0)
+    for node in range(event.n_inputs):
+        total = add(total, event.momentum(node))
+    return total
+
+
+@inline
+def hardest_jet(event: EventHistory) -> int:
+    """Its node, or NO_NODE. At the largest R, only particles along the beam make others."""
+    best, best_pt2 = NO_NODE, -1.0
+    for step in range(event.n_steps):
+        if event.second[step] == BEAM and event.distance[step] != DISCARDED:
+            pt2 = pt_squared(event.momentum(event.first[step]))
+            if pt2 > best_pt2:
+                best, best_pt2 = event.first[step], pt2
+    return best
+
+
+@inline
+def select_one(jets: Selection, number: int, node: int) -> None:
+    """Make a node the only jet of the next list, which stays empty for NO_NODE."""
+    jets.nodes[jets.offsets[number]] = node
+    jets.offsets[number + 1] = jets.offsets[number] + (node != NO_NODE)
+
+
+@kernel
+def select_hardest(scratch: Scratch, history: History, jets: Selection) -> None:
+    event = new(scratch, EventHistory)
+    for number in range(len(history.n_steps)):
+        history.open(number, event)
+        select_one(jets, number, hardest_jet(event))

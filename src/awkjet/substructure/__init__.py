@@ -1,0 +1,21 @@
+"""Jet substructure: each function takes lists of particles and gives one result per list."""
+
+from awkjet.substructure.correlators import energy_correlator
+from awkjet.substructure.declustering import lund, mass_drop, soft_drop
+from awkjet.substructure.grooming import filter_subjets, prune, trim
+from awkjet.substructure.shapes import angularity, nsubjettiness
+from awkjet.substructure.subjets import exclusive_subjets, splitting_scale
+
+__all__ = [
+    "angularity",
+    "energy_correlator",
+    "exclusive_subjets",
+    "filter_subjets",
+    "lund",
+    "mass_drop",
+    "nsubjettiness",
+    "prune",
+    "soft_drop",
+    "splitting_scale",
+    "trim",
+]

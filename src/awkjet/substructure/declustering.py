@@ -1,0 +1,221 @@
+"""Walking down a jet's clustering tree: soft drop, the mass-drop tagger and the Lund plane."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import awkward as ak
+import numpy as np
+
+from awkjet._arrays.jets import lists_of
+from awkjet._arrays.per_jet import records
+from awkjet._checks import check_choice, check_flag, check_number
+from awkjet._kernels.queries import Selection
+from awkjet._kernels.substructure.lund import VARIABLES, Declusterings, follow_harder
+from awkjet._kernels.substructure.reclustered import select_hardest
+from awkjet._kernels.substructure.soft_drop import (
+    BRANCHES,
+    SYMMETRIES,
+    Condition,
+    Splittings,
+    decluster,
+)
+from awkjet._parallel import Columns
+from awkjet.clustering.plan import Plan
+from awkjet.definitions import Cambridge, Definition, EEGenKt
+from awkjet.substructure.arguments import (
+    LARGEST_EXPONENT,
+    WHOLE_JET,
+    check_exponent,
+    check_radius,
+    reclustering,
+)
+from awkjet.substructure.batches import Batch, groom, recluster
+
+_SPLITTING = ("z_g", "R_g", "mu")
+
+
+def soft_drop(
+    particles: Any,
+    *,
+    z_cut: float = 0.1,
+    beta: float = 0.0,
+    R0: float = 1.0,
+    tagging: bool = False,
+    symmetry: str = "scalar_z",
+    follow: str = "pt",
+    mu_cut: float | None = None,
+    recombination: str = "E",
+    constituents: bool = False,
+    threads: int | None = None,
+) -> ak.Array:
+    """Groom each list of particles with soft drop (arXiv:1402.2657).
+
+    The list is reclustered with C/A. From the last merge, the softer branch is dropped until
+    a splitting has z > ``z_cut`` (ΔR / ``R0``)^``beta``.
+
+    Parameters
+    ----------
+    particles
+        Lists of particles at any depth, such as ``jets.constituents``.
+    z_cut, beta, R0
+        The condition. ``beta=0`` is the modified mass-drop tagger, mMDT (arXiv:1307.0007).
+    tagging
+        If no splitting passes, give ``None`` instead of the one particle that is left.
+    symmetry
+        What z is: ``"scalar_z"``, min(pt₁, pt₂) / (pt₁ + pt₂); ``"vector_z"``, min(pt₁, pt₂)
+        / pt; or ``"y"``, min(pt₁², pt₂²) ΔR² / m². For e+e-, ``"theta_E"`` and
+        ``"cos_theta_E"`` take min(E₁, E₂) / (E₁ + E₂), with θ or √(2 - 2 cos θ) for ΔR.
+    follow
+        Keep the branch with the larger ``"pt"``, ``"mt"``, ``"mass"`` or ``"E"``.
+    mu_cut
+        Also require that μ = max(m₁, m₂) / m is below this.
+    recombination, constituents, threads
+        As in `cluster`.
+
+    Returns
+    -------
+    A jet for each list, or ``None`` if the list is empty. The fields ``z_g``, ``R_g`` and
+    ``mu`` are those of the splitting that passed, and ``None`` without one.
+
+    Examples
+    --------
+    >>> jet = ak.zip({"pt": [[60, 40, 1]], "eta": [[0, 0.3, -0.6]], "phi": 0, "mass": 0})
+    >>> groomed = soft_drop(jet, z_cut=0.1, constituents=True)
+    >>> groomed.constituent_index.tolist(), ak.round(groomed.z_g, 6).tolist()
+    ([[0, 1]], [0.4])
+    """
+    symmetry = check_choice("symmetry", symmetry, SYMMETRIES)
+    chosen: Definition
+    if symmetry.endswith("theta_E"):
+        # At R = 2π, d_ij is (1 - cos θ) / 4.
+        chosen, unit = EEGenKt(math.tau, 0.0, recombination=recombination), 8.0
+    else:
+        chosen, unit = Cambridge(WHOLE_JET, recombination=recombination), WHOLE_JET**2
+    condition = Condition(
+        symmetry=SYMMETRIES.index(symmetry),
+        follow=BRANCHES.index(check_choice("follow", follow, BRANCHES, {"m": "mass"})),
+        z_cut=check_number("z_cut", z_cut, least=0),
+        beta=check_exponent("beta", beta, least=-LARGEST_EXPONENT),
+        R0=check_radius("R0", R0),
+        mu_cut=math.inf if mu_cut is None else check_number("mu_cut", mu_cut, least=0),
+        tagging=check_flag("tagging", tagging),
+        unit=unit,
+    )
+
+    def select(batch: Batch, jets: Selection) -> Columns:
+        z, angle, mu = found = np.empty((len(_SPLITTING), len(batch)))
+        splittings = Splittings(z=z, angle=angle, mu=mu)
+        batch.scratch.run(decluster, batch.history, condition, jets, splittings)
+        return dict(zip(_SPLITTING, found[:, : jets.offsets[-1]], strict=True))
+
+    return groom(
+        particles,
+        Plan(chosen),
+        select,
+        fields=_SPLITTING,
+        constituents=constituents,
+        threads=threads,
+    )
+
+
+def mass_drop(
+    particles: Any,
+    *,
+    mu_cut: float = 0.67,
+    y_cut: float = 0.09,
+    constituents: bool = False,
+    threads: int | None = None,
+) -> ak.Array:
+    """Tag each list of particles with the mass-drop tagger (arXiv:0802.2470).
+
+    The list is reclustered with C/A, and the heavier branch is followed to the first splitting
+    with max(m₁, m₂) < ``mu_cut`` m and y = min(pt₁², pt₂²) ΔR² / m² > ``y_cut``.
+
+    Returns
+    -------
+    As `soft_drop`, with y in ``z_g``; ``None`` for a list with no such splitting.
+
+    Examples
+    --------
+    >>> jets = ak.zip({"pt": [[60, 40], [99, 1]], "eta": [[0, 0.3]] * 2, "phi": 0, "mass": 0})
+    >>> ak.round(mass_drop(jets).R_g, 6).tolist()
+    [0.3, None]
+    """
+    return soft_drop(
+        particles,
+        z_cut=check_number("y_cut", y_cut, least=0),
+        tagging=True,
+        symmetry="y",
+        follow="mass",
+        mu_cut=mu_cut,
+        constituents=constituents,
+        threads=threads,
+    )
+
+
+def lund(
+    particles: Any,
+    *,
+    secondary: bool = False,
+    algorithm: str = "cambridge",
+    recombination: str = "E",
+    threads: int | None = None,
+) -> ak.Array:
+    """The Lund declusterings (arXiv:1807.04758) of each list of particles.
+
+    Parameters
+    ----------
+    particles
+        Lists of particles at any depth, such as ``jets.constituents``.
+    secondary
+        Give each declustering a field ``secondary``: the declusterings of its softer branch.
+    algorithm
+        What to recluster with: ``"cambridge"``, ``"kt"`` or ``"antikt"``.
+    recombination, threads
+        As in `cluster`.
+
+    Returns
+    -------
+    For each list, the splittings along the branch of higher pt, from the last merge on. With
+    a harder branch a and a softer b, their fields are ``Delta`` = ΔR, ``kt`` = pt_b Δ,
+    ``z`` = pt_b / (pt_a + pt_b), ``kappa`` = z Δ, ``psi`` = atan2(y_b - y_a, φ_b - φ_a) and
+    the pair's ``mass``.
+
+    Examples
+    --------
+    >>> jet = ak.zip({"pt": [[60, 40]], "eta": [[0, 0.3]], "phi": 0, "mass": 0})
+    >>> ak.round(lund(jet).kt, 6).tolist()
+    [[12.0]]
+    """
+    plan = Plan(reclustering(algorithm, recombination=recombination))
+    secondary = check_flag("secondary", secondary)
+
+    def query(batch: Batch) -> Columns:
+        jets = Selection.allocate(batch.history)
+        batch.scratch.run(select_hardest, batch.history, jets)
+        columns, emissions = _declusterings(batch, jets)
+        columns["offsets"] = emissions.offsets  # by list, since an empty one has no jet
+        if secondary:
+            inner, _ = _declusterings(batch, emissions)
+            columns |= {f"secondary_{name}": column for name, column in inner.items()}
+        return columns
+
+    lists, columns = recluster(particles, plan, query, threads)
+    fields: dict[str, Any] = {name: columns[name] for name in VARIABLES}
+    if secondary:
+        inner = records({name: columns[f"secondary_{name}"] for name in VARIABLES})
+        fields["secondary"] = lists_of(columns["secondary_offsets"], inner)
+    return lists.wrap(lists_of(columns["offsets"], records(fields)))
+
+
+def _declusterings(batch: Batch, jets: Selection) -> tuple[Columns, Selection]:
+    """The columns of some jets' splittings, and the softer branch of each."""
+    offsets = np.zeros(jets.offsets[-1] + 1, np.int64)
+    room = {name: np.empty(len(batch.history.first)) for name in VARIABLES}
+    emissions = Selection.allocate(batch.history)
+    found = Declusterings(offsets=offsets, **room)
+    batch.scratch.run(follow_harder, batch.history, jets, found, emissions)
+    columns = {name: column[: offsets[-1]] for name, column in room.items()}
+    return {**columns, "offsets": offsets}, emissions

@@ -1,0 +1,128 @@
+"""Exclusive subjets, and the kt scales at which they merge."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import awkward as ak
+import numpy as np
+
+from awkjet._checks import check_count
+from awkjet._kernels.exclusive import merging_scales
+from awkjet._parallel import Columns
+from awkjet.clustering.plan import MOST_PARTICLES, Plan
+from awkjet.clustering.requests import JetRequest, resolution_of, wrap_jets
+from awkjet.definitions import Kt
+from awkjet.substructure.arguments import (
+    WHOLE_JET,
+    check_counts,
+    check_radius,
+    reclustering,
+)
+from awkjet.substructure.batches import Batch, one_or_several, recluster
+
+
+def exclusive_subjets(
+    particles: Any,
+    n_jets: int | None = None,
+    *,
+    dcut: float | None = None,
+    algorithm: str = "kt",
+    R0: float = 1.0,
+    recombination: str = "E",
+    constituents: bool = False,
+    threads: int | None = None,
+) -> ak.Array:
+    """Split each list of particles into exclusive subjets.
+
+    Parameters
+    ----------
+    particles
+        Lists of particles at any depth, such as ``jets.constituents``.
+    n_jets, dcut
+        Give one: stop reclustering at this many subjets, or before the first distance above
+        ``dcut``. No particle is lost to the beam.
+    algorithm, R0
+        The distance is min(pt₁², pt₂²) ΔR² / ``R0``² for ``"kt"``, and ΔR² / ``R0``² for
+        ``"cambridge"``.
+    recombination, constituents, threads
+        As in `cluster`.
+
+    Returns
+    -------
+    A list of subjets for each list, by falling pt. A short list gives those that exist.
+
+    Examples
+    --------
+    >>> jet = ak.zip({"pt": [[60, 40, 1]], "eta": [[0, 0.3, -0.6]], "phi": 0, "mass": 0})
+    >>> exclusive_subjets(jet, 2).pt.tolist()
+    [[61.0, 40.0]]
+    """
+    chosen = reclustering(algorithm, recombination=recombination)
+    if not chosen.has_exclusive_jets:
+        msg = "exclusive subjets mean nothing for anti-kt: use 'kt' or 'cambridge'"
+        raise ValueError(msg)
+    if n_jets is not None:
+        check_count("n_jets", n_jets, least=1)
+    resolution = resolution_of(n_jets, dcut, None)
+    if resolution is None:
+        msg = "say where to stop reclustering: give n_jets or dcut"
+        raise ValueError(msg)
+    resolution.cut *= (check_radius("R0", R0) / WHOLE_JET) ** 2
+    request = JetRequest(resolution, 0.0, constituents)
+
+    def query(batch: Batch) -> Columns:
+        history = batch.history
+        # No dcut may send the whole jet to the beam.
+        last_steps = (history.offsets[:-1] + history.n_steps - 1)[history.n_steps > 0]
+        history.distance[last_steps] = math.inf
+        return request.answer(batch.scratch, batch.lists, batch.chunk, history)
+
+    return wrap_jets(*recluster(particles, Plan(chosen), query, threads))
+
+
+def splitting_scale(
+    particles: Any,
+    n: int | Iterable[int] = 1,
+    *,
+    R0: float = 1.0,
+    threads: int | None = None,
+) -> ak.Array:
+    """The kt splitting scale √d of each list of particles, where n + 1 subjets merge into n.
+
+    Parameters
+    ----------
+    particles
+        Lists of particles at any depth, such as ``jets.constituents``.
+    n
+        1 for √d₁₂, 2 for √d₂₃, and so on; or several, which share one reclustering.
+    R0
+        The scale is min(pt₁, pt₂) ΔR / ``R0``.
+    threads
+        As in `cluster`.
+
+    Returns
+    -------
+    A number for each list, or ``None`` if it has no more than n particles. For several n, a
+    record with the fields ``sqrt_d12``, ``sqrt_d23``, ...
+
+    Examples
+    --------
+    >>> jets = ak.zip({"pt": [[60, 40], [50]], "eta": [[0, 0.3], [0]], "phi": 0, "mass": 0})
+    >>> ak.round(splitting_scale(jets, 1), 6).tolist()
+    [12.0, None]
+    """
+    counts = check_counts("n", n, MOST_PARTICLES)
+    unit = WHOLE_JET / check_radius("R0", R0)
+
+    def scales(batch: Batch, count: int) -> Any:
+        found = np.empty(len(batch))
+        batch.scratch.run(merging_scales, batch.history, count, False, False, found)
+        return np.sqrt(found) * unit
+
+    def query(batch: Batch) -> Columns:
+        return {f"sqrt_d{k}{k + 1}": scales(batch, k) for k in counts}
+
+    return one_or_several(n, *recluster(particles, Plan(Kt(WHOLE_JET)), query, threads))
