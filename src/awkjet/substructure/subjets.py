@@ -43,7 +43,7 @@ def exclusive_subjets(
         Lists of particles at any depth, such as ``jets.constituents``.
     n_jets, dcut
         Give one: stop reclustering at this many subjets, or before the first distance above
-        ``dcut``. No particle is lost to the beam.
+        ``dcut``. However large that is, one subjet remains.
     algorithm, R0
         The distance is min(pt₁², pt₂²) ΔR² / ``R0``² for ``"kt"``, and ΔR² / ``R0``² for
         ``"cambridge"``.

@@ -1,0 +1,97 @@
+"""One substructure call, made to awkjet and to FastJet, with results that can be compared.
+
+A result is a list of numbers for each jet, in which whatever is ``None`` is left out. A
+checksum stands for the constituents.
+"""
+
+from __future__ import annotations
+
+import inspect
+from typing import Any
+
+import awkward as ak
+import numpy as np
+
+import awkjet
+
+from .fastjet_cpp._binding import MOMENTUM, run
+
+TOLERANCE = 1e-6
+LEADING_EMISSION = 0.025  # the z from which FastJet is asked for a secondary Lund plane
+
+
+class Call:
+    def __init__(self, function: str, **options: Any) -> None:
+        self.function, self.options = getattr(awkjet, function), options
+        listed = ", ".join(f"{name}={value}" for name, value in options.items())
+        self.label = f"{function}({listed})"
+        self._parameters = inspect.signature(self.function).parameters
+
+    def __call__(self, jets: ak.Array, **more: Any) -> ak.Array:
+        return self.function(jets, threads=1, **self.options, **more)
+
+    def ours(self, jets: ak.Array) -> ak.Array:
+        if "constituents" in self._parameters:
+            result = self(jets, constituents=True)
+            checksum = ak.sum(np.sqrt(result.constituent_index + 1.0), axis=-1)
+            further = [name for name in ("z_g", "R_g", "mu") if name in result.fields]
+            if self.options.get("recombination", "E") != "E":
+                further = further[
+                    :2
+                ]  # other schemes leave μ a ratio of rounding errors
+            columns = [*(result[name] for name in MOMENTUM), checksum]
+            return _interleaved(columns + [result[name] for name in further])
+        result = self(jets)
+        if "secondary" in result.fields:
+            leading = result.secondary[result.z > LEADING_EMISSION][:, :1]
+            planes = [
+                ak.without_field(result, "secondary"),
+                ak.flatten(leading, axis=2),
+            ]
+            result = ak.concatenate(planes, axis=1)
+        return _interleaved(ak.unzip(result))
+
+    def theirs(self, jets: ak.Array) -> ak.Array:
+        answer = run(jets, self._request(timed=0), ("values", "ends"))
+        counts = np.diff(answer["ends"], prepend=0).astype(np.int64)
+        values = ak.unflatten(answer["values"], counts)
+        return values[np.isfinite(values)]
+
+    def their_seconds(self, jets: ak.Array) -> float:
+        return float(run(jets, self._request(timed=1), ["seconds"])["seconds"][0])
+
+    def _request(self, timed: int) -> dict[str, object]:
+        defaults = {
+            name: parameter.default
+            for name, parameter in self._parameters.items()
+            if parameter.default is not parameter.empty
+        }
+        query = {"query": "substructure", "function": self.function.__name__}
+        return {**query, **defaults, **self.options, "timed": timed}
+
+
+def _interleaved(columns: Any) -> ak.Array:
+    rows = ak.concatenate(
+        [ak.singletons(column, axis=column.ndim - 1) for column in columns], axis=-1
+    )
+    return rows if rows.ndim == 2 else ak.flatten(rows, axis=2)
+
+
+def largest_difference(call: Call, ours: ak.Array, theirs: ak.Array) -> float:
+    """The largest relative difference, or infinity if a jet has more numbers on one side."""
+    if not ak.array_equal(ak.num(ours), ak.num(theirs)):
+        return np.inf
+    a, b = (ak.to_numpy(ak.flatten(values)) for values in (ours, theirs))
+    scale, place = np.abs(b), ak.to_numpy(ak.flatten(ak.local_index(theirs)))
+    if call.function is awkjet.lund:
+        # ψ is an angle: at equal rapidities, rounding decides between π and -π.
+        is_psi = place % 6 == 4
+        a = np.where(is_psi, b + np.angle(np.exp(1j * (a - b))), a)
+        scale = np.where(is_psi, 1.0, scale)
+    if call.function in (awkjet.soft_drop, awkjet.mass_drop):
+        # Where both branches are massless, μ is the square root of rounding errors.
+        is_mu = place == 7
+        a, b = (np.where(is_mu, values**2, values) for values in (a, b))
+        scale = np.where(is_mu, np.maximum(b, 1e-2), scale)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return float(np.max(np.abs(a - b) / scale, where=a != b, initial=0.0))
