@@ -21,6 +21,7 @@ CALLS = {
     "tau2_kt": Call("nsubjettiness", N=2, axes="kt"),
     "tau2_wta": Call("nsubjettiness", N=2, axes="wta_kt"),
     "tau2_one_pass": Call("nsubjettiness", N=2, axes="one_pass_kt"),
+    "njettiness": Call("njettiness", N=2),
     **{
         name: Call("energy_correlator", name=name)
         for name in ("D2", "C2", "N2", "M2", "U1", "N3")
@@ -36,7 +37,12 @@ CALLS = {
     "angularity_jet": Call("angularity", beta=2, axis="jet"),
 }
 # The contrib would take minutes over the whole sample.
-FEWER_JETS = {"N2": 1500, "M2": 1500, "N3": 100, "ECF4": 600}
+FEWER_JETS = {
+    **dict.fromkeys(("D2", "D2_beta2", "C2", "U1", "ECF3"), 1500),
+    **dict.fromkeys(("N2", "M2"), 600),
+    "ECF4": 300,
+    "N3": 40,
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

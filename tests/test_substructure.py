@@ -20,6 +20,7 @@ FUNCTIONS = {
     "prune": awkjet.prune,
     "lund": functools.partial(awkjet.lund, secondary=True),
     "nsubjettiness": functools.partial(awkjet.nsubjettiness, N=[1, 2]),
+    "njettiness": functools.partial(awkjet.njettiness, N=2),
     "energy_correlator": functools.partial(awkjet.energy_correlator, name="D2"),
     "exclusive_subjets": functools.partial(awkjet.exclusive_subjets, n_jets=2),
     "splitting_scale": awkjet.splitting_scale,

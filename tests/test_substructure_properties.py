@@ -149,6 +149,7 @@ def test_awkward_lists_give_numbers_or_none(event):
         awkjet.lund(particles, secondary=True),
         awkjet.nsubjettiness(particles, [1, 3], axes="one_pass_wta_kt"),
         awkjet.energy_correlator(particles, "N2"),
+        awkjet.njettiness(particles, 2),
         awkjet.angularity(particles),
         awkjet.splitting_scale(particles),
     ):

@@ -172,6 +172,11 @@ Tool nsubjettiness(const Request &request) {
   return cutoff ? with(fc::UnnormalizedCutoffMeasure(beta, cutoff)) : with(fc::UnnormalizedMeasure(beta));
 }
 
+Tool njettiness(const Request &request) {
+  const fc::OriginalGeometricMeasure measure(request.number("R"));
+  return shape(std::make_shared<fc::Nsubjettiness>(request.number("N"), *axes(request), measure));
+}
+
 Tool energy_correlator(const Request &request) {
   using EC = fc::EnergyCorrelator;
   const std::map<std::string, EC::Measure> measures = {
@@ -237,7 +242,7 @@ void run(const Events &events, const Request &request, Answer &answer) {
       {"filter_subjets", filter_subjets}, {"prune", prune}, {"lund", lund},
       {"nsubjettiness", nsubjettiness}, {"energy_correlator", energy_correlator},
       {"exclusive_subjets", exclusive_subjets}, {"splitting_scale", splitting_scale},
-      {"angularity", angularity}};
+      {"njettiness", njettiness}, {"angularity", angularity}};
   const Tool tool = look_up(tools, request.word("function"), "unknown function")(request);
   Values &values = answer.columns["values"], &ends = answer.columns["ends"];
   PseudoJets inputs;

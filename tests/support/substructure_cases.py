@@ -39,6 +39,11 @@ _CASES = [
     Call("nsubjettiness", N=3, axes="kt", R_cutoff=0.3, normalized=False),
     Call("nsubjettiness", N=3, axes="antikt", axes_R=0.2, normalized=False),
     Call("nsubjettiness", N=2, axes="one_pass_antikt", axes_R=0.2),
+    *(
+        Call("njettiness", N=3, R=0.4, axes=axes)
+        for axes in ("kt", "wta_kt", "one_pass_wta_ca")
+    ),
+    Call("njettiness", N=4, R=0.1, axes="one_pass_antikt", axes_R=0.4),
     *(Call("energy_correlator", name="ECF", N=N, beta=0.5) for N in (0, 1, 2)),
     *(Call("energy_correlator", name="ECFG", N=4, angles=v) for v in (3, 5, None)),
     *(

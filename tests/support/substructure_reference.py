@@ -25,7 +25,7 @@ def angle(a, b):
     return delta_r(np.array([a, b]))[0, 1]
 
 
-def subjets(event, algorithm, n, is_vetoed=lambda harder, softer: False):
+def subjets(event, algorithm, n, is_vetoed=lambda *_: False):
     """Recluster until there are n trees."""
     definition = awkjet.definition(algorithm, R=1000)
     live = [Node(p, [index]) for index, p in enumerate(event) if p.any()]

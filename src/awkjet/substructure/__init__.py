@@ -3,7 +3,7 @@
 from awkjet.substructure.correlators import energy_correlator
 from awkjet.substructure.declustering import lund, mass_drop, soft_drop
 from awkjet.substructure.grooming import filter_subjets, prune, trim
-from awkjet.substructure.shapes import angularity, nsubjettiness
+from awkjet.substructure.shapes import angularity, njettiness, nsubjettiness
 from awkjet.substructure.subjets import exclusive_subjets, splitting_scale
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "filter_subjets",
     "lund",
     "mass_drop",
+    "njettiness",
     "nsubjettiness",
     "prune",
     "soft_drop",

@@ -1,4 +1,4 @@
-"""How a jet's pt is spread around axes: N-subjettiness and the generalised angularities."""
+"""How a jet's pt is spread around axes: N-subjettiness, N-jettiness and angularities."""
 
 from __future__ import annotations
 
@@ -14,33 +14,19 @@ from awkjet._checks import check_choice, check_flag
 from awkjet._kernels.compiler import Floats, Ints, Scratch
 from awkjet._kernels.points import Points
 from awkjet._kernels.queries import Selection
-from awkjet._kernels.substructure.axes import Axes, along_subjets, along_sums, minimise
+from awkjet._kernels.substructure import geometric
+from awkjet._kernels.substructure.axes import Axes, along_sums, minimise
 from awkjet._kernels.substructure.geometry import PtAndDeltaR
 from awkjet._kernels.substructure.moments import Moment, sum_around_axes
 from awkjet._kernels.substructure.reclustered import select_hardest
 from awkjet._parallel import Chunk, Columns, collect, split_by_cost, thread_count
-from awkjet.clustering.plan import Plan
-from awkjet.clustering.requests import JetRequest, resolution_of
-from awkjet.definitions import AntiKt, Cambridge, Definition, Kt
 from awkjet.substructure.arguments import (
-    WHOLE_JET,
     check_counts,
     check_exponent,
     check_radius,
 )
 from awkjet.substructure.batches import Batch, one_or_several, points_of, recluster
-
-MOST_AXES = 100
-_ONE_PASS = "one_pass_"
-_EXCLUSIVE_AXES = {
-    "kt": Kt(WHOLE_JET),
-    "wta_kt": Kt(WHOLE_JET, recombination="WTA_pt"),
-    "ca": Cambridge(WHOLE_JET),
-    "wta_ca": Cambridge(WHOLE_JET, recombination="WTA_pt"),
-}
-_AXES = [
-    start + seed for start in ("", _ONE_PASS) for seed in (*_EXCLUSIVE_AXES, "antikt")
-]
+from awkjet.substructure.seeds import MOST_AXES, Seeds
 
 
 def nsubjettiness(
@@ -89,14 +75,10 @@ def nsubjettiness(
     >>> ak.round(tau.tau1, 6).tolist(), tau.tau2.tolist()
     ([0.15], [0.0])
     """
-    counts, axes = check_counts("N", N, MOST_AXES), check_choice("axes", axes, _AXES)
-    seeds = _seeds(axes.removeprefix(_ONE_PASS), axes_R)
-    one_pass, normalized = (
-        axes.startswith(_ONE_PASS),
-        check_flag("normalized", normalized),
-    )
+    counts, seeds = check_counts("N", N, MOST_AXES), Seeds(axes, axes_R)
+    normalized = check_flag("normalized", normalized)
     cutoff = math.inf if R_cutoff is None else check_radius("R_cutoff", R_cutoff)
-    if R_cutoff is not None and normalized and not one_pass:
+    if R_cutoff is not None and normalized and not seeds.one_pass:
         msg = (
             "R_cutoff would have no effect: it needs one-pass axes or normalized=False"
         )
@@ -111,20 +93,61 @@ def nsubjettiness(
 
     def tau(batch: Batch, points: Points, count: int) -> Floats:
         offsets = batch.history.offsets
-        found = _axes_of(batch, _subjets(batch, seeds, count), seeds, count)
-        if one_pass:
+        found = seeds.axes(batch, seeds.subjets(batch, count), count)
+        if seeds.one_pass:
             batch.scratch.run(minimise, offsets, points, moment.beta, cutoff, found)
-        return (
-            _sums(offsets, points, found, moment)
-            * (batch.history.n_steps > count)
-            / unit
-        )
+        sums = _sums(offsets, points, found, moment)
+        sums *= (batch.history.n_steps > count) / unit
+        return sums
 
     def query(batch: Batch) -> Columns:
         points = points_of(PtAndDeltaR(), batch.particles)
         return {f"tau{count}": tau(batch, points, count) for count in counts}
 
-    return one_or_several(N, *recluster(particles, Plan(seeds), query, threads))
+    return one_or_several(N, *recluster(particles, seeds.plan, query, threads))
+
+
+def njettiness(
+    particles: Any,
+    N: int | Iterable[int],
+    *,
+    R: float = 1.0,
+    axes: str = "one_pass_kt",
+    axes_R: float | None = None,
+    threads: int | None = None,
+) -> ak.Array:
+    """The N-jettiness of each list of particles, with the contrib's original geometric measure.
+
+    It is the sum of min(n·p / ``R``², E - |pz|) over the particles, where n is the nearest of N
+    light-like axes of unit energy. The other arguments and the result are as in `nsubjettiness`.
+
+    Examples
+    --------
+    >>> event = ak.zip({"pt": [[60, 40]], "eta": 0, "phi": [[0, 3]], "mass": 0})
+    >>> ak.round(njettiness(event, 1, axes="wta_kt"), 6).tolist()
+    [40.0]
+    """
+    counts, seeds, R = (
+        check_counts("N", N, MOST_AXES),
+        Seeds(axes, axes_R),
+        check_radius("R", R),
+    )
+
+    def tau(batch: Batch, count: int) -> Floats:
+        measure = geometric.Geometric(
+            n_axes=count,
+            R=R,
+            winner_takes_all=seeds.winner_takes_all,
+            one_pass=seeds.one_pass,
+        )
+        subjets, taus = seeds.subjets(batch, count), np.empty(len(batch))
+        batch.scratch.run(geometric.njettiness, batch.history, subjets, measure, taus)
+        return taus * (batch.history.n_steps > count)
+
+    def query(batch: Batch) -> Columns:
+        return {f"tau{count}": tau(batch, count) for count in counts}
+
+    return one_or_several(N, *recluster(particles, seeds.plan, query, threads))
 
 
 def angularity(
@@ -170,14 +193,14 @@ def angularity(
         R_cutoff=math.inf,
         normalized=True,
     )
-    unit, seeds = check_radius("R0", R0) ** moment.beta, _EXCLUSIVE_AXES["wta_ca"]
+    unit, seeds = check_radius("R0", R0) ** moment.beta, Seeds("wta_ca")
 
     def around_winner(batch: Batch) -> Columns:
         jets = Selection.allocate(batch.history)
         batch.scratch.run(select_hardest, batch.history, jets)
         points, axes = (
             points_of(PtAndDeltaR(), batch.particles),
-            _axes_of(batch, jets, seeds, 1),
+            seeds.axes(batch, jets, 1),
         )
         return {"sums": _sums(batch.history.offsets, points, axes, moment)}
 
@@ -189,33 +212,11 @@ def angularity(
 
     # At β = 0 the axis has no effect, so it is not worth a reclustering.
     if check_choice("axis", axis, ("wta", "jet")) == "wta" and moment.beta:
-        lists, columns = recluster(particles, Plan(seeds), around_winner, threads)
+        lists, columns = recluster(particles, seeds.plan, around_winner, threads)
     else:
         threads, lists = thread_count(threads), constituent_lists(particles)
         columns = collect(around_sum, split_by_cost(lists.counts + 1, threads), threads)
     return lists.wrap(numbers(columns["sums"] / unit))
-
-
-def _seeds(name: str, R: float | None) -> Definition:
-    if (name == "antikt") != (R is not None):
-        msg = "axes_R is the radius of anti-kt axes: give it with those, and with no others"
-        raise ValueError(msg)
-    return _EXCLUSIVE_AXES[name] if R is None else AntiKt(check_radius("axes_R", R))
-
-
-def _subjets(batch: Batch, seeds: Definition, count: int) -> Selection:
-    """Lists whose first ``count`` subjets are the axes."""
-    resolution = resolution_of(count if seeds.has_exclusive_jets else None, None, None)
-    subjets = JetRequest(resolution, 0.0, False).select(batch.scratch, batch.history)
-    if resolution is None:
-        batch.jet_columns(subjets, constituents=False)  # sorts them by falling pt
-    return subjets
-
-
-def _axes_of(batch: Batch, subjets: Selection, seeds: Definition, count: int) -> Axes:
-    axes, winner = Axes.allocate(len(batch), count), seeds.recombination == "WTA_pt"
-    batch.scratch.run(along_subjets, batch.history, subjets, winner, axes)
-    return axes
 
 
 def _sums(offsets: Ints, points: Points, axes: Axes, moment: Moment) -> Floats:

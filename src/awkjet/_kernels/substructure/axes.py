@@ -42,8 +42,8 @@ from awkjet._kernels.recombination import wrapped
 from awkjet._kernels.substructure.geometry import part_of, root_raised
 
 # As in the Nsubjettiness contrib: results depend on just where the iteration stops.
-_PRECISION = 1e-4
-_MOST_ITERATIONS = 1000
+PRECISION = 1e-4
+MOST_ITERATIONS = 1000
 
 
 class Axes(Struct):
@@ -130,7 +130,7 @@ def minimise(
     for number in range(len(offsets) - 1):
         pt, y, phi = part_of(points, offsets[number], offsets[number + 1])
         axis_y, axis_phi = axes.of_list(number)
-        for _ in range(_MOST_ITERATIONS):
+        for _ in range(MOST_ITERATIONS):
             scratch.check_stop()
             for at in range(0, len(pt), WIDTH):
                 distance, which = nearest_axis(
@@ -140,7 +140,7 @@ def minimise(
                     load_up_to_end(phi, at),
                     R_cutoff,
                 )
-                pull = root_raised(distance + _PRECISION * _PRECISION, beta - 2.0)
+                pull = root_raised(distance + PRECISION * PRECISION, beta - 2.0)
                 store(pulls.axis, at, which)
                 store(pulls.weight, at, load_up_to_end(pt, at) * pull)
             moved = 0.0
@@ -148,7 +148,7 @@ def minimise(
                 dy, dphi = _mean_offset(pulls, y, phi, k, axis_y[k], axis_phi[k])
                 axis_y[k], axis_phi[k] = axis_y[k] + dy, wrapped(axis_phi[k] + dphi)
                 moved += sqrt(dy * dy + dphi * dphi)
-            if moved <= _PRECISION * len(axis_y):
+            if moved <= PRECISION * len(axis_y):
                 break
 
 
