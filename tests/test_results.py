@@ -16,9 +16,9 @@ PARTICLES = ak.with_field(stored("dijet")[:5], 211, "pdgId")
 
 def test_jets_are_flat_float64_momenta():
     jets = awkjet.cluster(PARTICLES, min_pt=20)
-    assert (
-        str(jets.type)
-        == "5 * var * Momentum4D[px: float64, py: float64, pz: float64, E: float64]"
+    assert str(jets.type) == (
+        "5 * var * Momentum4D[px: float64, py: float64, pz: float64, E: float64, "
+        'parameters={"awkjet": "jet"}]'
     )
     assert ak.all(jets[:, 0].deltaR(jets[:, 1]) > 0.4)
     assert (jets[0, 0] + jets[0, 1]).mass == pytest.approx(

@@ -15,7 +15,7 @@ from pathlib import Path
 SOURCE = Path(__file__).with_name("harness.cpp")
 CACHE = Path(__file__).with_name("_cache")
 FLAGS = ("-O3", "-std=c++17", "-shared", "-fPIC")
-LIBRARIES = ("fastjetcontribfragile", "fastjetplugins", "fastjet")
+LIBRARIES = ("fastjetcontribfragile", "fastjetplugins", "fastjettools", "fastjet")
 
 
 class BuildError(RuntimeError):
@@ -26,6 +26,7 @@ def built_library() -> Path:
     """Return the harness's shared library, compiling it if it is missing or stale."""
     arguments = [*FLAGS, str(SOURCE), *_wheel_arguments()]
     recipe = [*arguments, importlib.metadata.version("fastjet"), SOURCE.read_text()]
+    recipe += [path.read_text() for path in sorted(SOURCE.parent.glob("*.hh"))]
     digest = hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]
     library = CACHE / f"harness-{digest}.so"
     if not library.exists():

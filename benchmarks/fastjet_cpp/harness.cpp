@@ -208,6 +208,8 @@ const std::map<std::string, Query> QUERIES = {
 
 }  // namespace
 
+#include "substructure.hh"
+
 extern "C" {
 
 Answer *harness_run(const Events *events, const char *request_text) {
@@ -216,7 +218,8 @@ Answer *harness_run(const Events *events, const char *request_text) {
   auto *answer = new Answer;
   try {
     const Request request(request_text);
-    look_up(QUERIES, request.word("query"), "unknown query")(*events, Job(request), *answer);
+    if (request.word("query") == "substructure") substructure::run(*events, request, *answer);
+    else look_up(QUERIES, request.word("query"), "unknown query")(*events, Job(request), *answer);
   } catch (const fj::Error &error) {
     answer->error = "FastJet: " + error.message();
   } catch (const std::exception &error) {

@@ -18,6 +18,20 @@ from awkjet.definitions import (
     definition,
 )
 from awkjet.errors import InvalidMomentumError
+from awkjet.substructure import (
+    angularity,
+    energy_correlator,
+    exclusive_subjets,
+    filter_subjets,
+    lund,
+    mass_drop,
+    njettiness,
+    nsubjettiness,
+    prune,
+    soft_drop,
+    splitting_scale,
+    trim,
+)
 from awkjet.weights import weighted
 
 __all__ = [
@@ -36,8 +50,20 @@ __all__ = [
     "Valencia",
     "VariableR",
     "__version__",
+    "angularity",
     "cluster",
     "definition",
+    "energy_correlator",
+    "exclusive_subjets",
+    "filter_subjets",
     "jet_index",
+    "lund",
+    "mass_drop",
+    "njettiness",
+    "nsubjettiness",
+    "prune",
+    "soft_drop",
+    "splitting_scale",
+    "trim",
     "weighted",
 ]

@@ -226,7 +226,7 @@ class Centauro(Definition):
 
 
 _BY_NAME = {cls.name: cls for cls in Definition.__subclasses__()}
-_ALIASES = {
+ALIASES = {
     "ee_kt": "durham",
     "akt": "antikt",
     "CA": "cambridge",
@@ -255,7 +255,7 @@ def definition(algorithm: str | Definition = "antikt", **parameters: Any) -> Def
             msg = f"give {' and '.join(given)} inside {call}, not beside it"
             raise ValueError(msg)
         return algorithm
-    cls = _BY_NAME[check_choice("algorithm", algorithm, _BY_NAME, _ALIASES)]
+    cls = _BY_NAME[check_choice("algorithm", algorithm, _BY_NAME, ALIASES)]
     if cls is GenKt:
         given.setdefault("R", AntiKt.R)
     _check_names(cls, given)

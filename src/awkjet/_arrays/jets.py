@@ -24,6 +24,10 @@ from awkjet._arrays.momenta import index_follower
 from awkjet._kernels.compiler import Ints
 from awkjet._kernels.kinematics import Momentum
 
+# A parameter of records that tells our jets from particles. Awkward ignores it when it
+# merges or compares types.
+_ROLE = "awkjet"
+
 
 def lists_of(offsets: Ints, content: Content) -> Content:
     return ListOffsetArray(Index64(offsets), content)
@@ -61,7 +65,13 @@ def jet_records(columns: Mapping[str, npt.NDArray[Any]], particles: Content) -> 
         fields["constituent_index"] = lists_of(
             offsets, NumpyArray(columns["constituent_index"])
         )
-    return momentum_records(columns, fields)
+    return momentum_records(columns, fields).with_parameter(_ROLE, "jet")
+
+
+def are_jets(records: Content) -> bool:
+    """Scaled or boosted jets lose the parameter, but keep their fields."""
+    role = records.parameter(_ROLE)
+    return bool(role == "jet" if role else records.has_field("constituent_index"))
 
 
 def _take_lazily(particles: Content, positions: npt.NDArray[Any]) -> Content:
@@ -87,6 +97,8 @@ def _look_through(layout: Content, positions: Ints) -> tuple[Content, Ints]:
 
 def _named(particles: Content) -> Content:
     """Give vector's methods to records that have none, if it would read them as we do."""
+    if particles.is_record and are_jets(particles):  # jets were clustered into jets
+        particles = particles.with_parameter(_ROLE, "constituent")
     if (
         particles.is_record
         and not particles.parameter("__record__")

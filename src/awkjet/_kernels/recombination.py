@@ -9,6 +9,7 @@ import numpy as np
 from awkjet._kernels.compiler import Floats, Scratch, Struct, inline, kernel, take
 from awkjet._kernels.compiler.simd import (
     WIDTH,
+    Vec,
     load_up_to_end,
     maximum,
     select,
@@ -84,7 +85,7 @@ class Weighted(_OnAngles):
             angles = Angles(BEAM_RAPIDITY, 0.0)
         else:
             share = pt2_b / (pt2_a + pt2_b) if self.squared else sqrt(pt2_b) / pt
-            phi = _wrapped(self.phi[a] + share * _wrapped(self.phi[b] - self.phi[a]))
+            phi = wrapped(self.phi[a] + share * wrapped(self.phi[b] - self.phi[a]))
             angles = Angles((1.0 - share) * self.y[a] + share * self.y[b], phi)
         self.y[node], self.phi[node] = angles
         return from_pt_angles_mass(pt, angles, 0.0), angles
@@ -129,7 +130,7 @@ def _winner(a: int, b: int, hardness_a: float, hardness_b: float) -> int:
 
 
 @inline
-def _wrapped(phi: float) -> float:
+def wrapped(phi: Vec) -> Vec:
     return select(phi > PI, phi - TWO_PI, select(phi < -PI, phi + TWO_PI, phi))
 
 

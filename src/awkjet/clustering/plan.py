@@ -7,6 +7,7 @@ from awkjet._kernels import merge_loop, recombination, tree
 from awkjet._kernels.compiler import Ints, Scratch
 from awkjet._kernels.history import PENDING, History
 from awkjet._kernels.kinematics import Particles
+from awkjet._kernels.measures import Measure
 from awkjet._parallel import Chunk, split_by_cost
 from awkjet.clustering.strategies import choose_strategy
 from awkjet.clustering.translation import (
@@ -18,9 +19,15 @@ from awkjet.definitions import Definition
 
 
 class Plan:
-    def __init__(self, definition: Definition, strategy: str = "auto") -> None:
+    def __init__(
+        self,
+        definition: Definition,
+        strategy: str = "auto",
+        *,
+        measure: Measure | None = None,  # one that adds a veto to the definition's
+    ) -> None:
         self.definition = definition
-        self._measure = measure_of(definition)
+        self._measure = measure or measure_of(definition)
         self._scheme = scheme_of(definition)
         self._choice = choose_strategy(strategy, definition, self._measure)
 
