@@ -12,8 +12,9 @@ import numpy as np
 from awkjet._checks import check_count
 from awkjet._kernels.exclusive import merging_scales
 from awkjet._parallel import Columns
-from awkjet.clustering.plan import MOST_PARTICLES, Plan
+from awkjet.clustering.plan import Plan
 from awkjet.clustering.requests import JetRequest, resolution_of, wrap_jets
+from awkjet.clustering.strategies import MOST_PARTICLES
 from awkjet.definitions import Kt
 from awkjet.substructure.arguments import (
     WHOLE_JET,
