@@ -156,13 +156,14 @@ def test_cambridge_differs_only_in_the_order_of_its_tied_final_steps():
     "scheme", ["pt_scheme", "Et2_scheme", "BIpt_scheme", "WTA_pt_scheme"]
 )
 def test_schemes(scheme):
-    compare(both(EVENTS, "kt", 1.0, scheme=scheme), CALLS)
+    # With these schemes the package does not recognise its own jets.
+    compare(both(EVENTS, "kt", 1.0, scheme=scheme), EVENT_CALLS + SUBSTRUCTURE_CALLS)
 
 
 @pytest.mark.parametrize("shape", ["single", "nested", "masked"])
 def test_shapes(shape):
     particles = {
-        "single": EVENTS[1],
+        "single": sample("ttbar")[1, :90],  # the package would drop other fields
         "nested": ak.unflatten(EVENTS, [3, 0, 1]),
         "masked": ak.Array([EVENTS[0].tolist(), None, EVENTS[1].tolist()]),
     }[shape]
@@ -297,9 +298,14 @@ def test_sorting(quantity):
     vectors = ak.with_name(
         EVENTS, "Momentum4D", behavior=vector.backends.awkward.behavior
     )
+    if quantity == "rapidity":  # the package sorts by η, which is y only without mass
+        assert ak.all(np.diff(fastjet.sorted_by_rapidity(vectors)[0].rapidity) >= 0)
+        assert ak.all(np.diff(wheel.sorted_by_rapidity(vectors)[0].eta) >= 0)
+        vectors = ak.with_field(vectors, vectors.p, "E")
     for each in (vectors, vectors[0], ak.unflatten(vectors, [1, 3])):
         assert_close(getattr(fastjet, name)(each), getattr(wheel, name)(each))
-    assert_close(getattr(fastjet, name)(EVENTS), getattr(wheel, name)(vectors))
+    plain = ak.without_parameters(vectors)
+    assert_close(getattr(fastjet, name)(plain), getattr(wheel, name)(vectors))
 
 
 def test_the_packages_own_definition_is_accepted():

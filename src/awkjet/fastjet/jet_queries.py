@@ -90,7 +90,7 @@ class JetQueries(Clustered):
 
     def _choose(self, data: Any) -> _Chosen:
         if not set(MOMENTUM) <= set(getattr(data, "fields", ())):
-            msg = "data must be an array of this sequence's jets, with the fields px, py, pz and E"
+            msg = "data must be this sequence's own jets, unchanged, with the fields px, py, pz and E"
             raise TypeError(msg)
         if (
             not self._events.depth

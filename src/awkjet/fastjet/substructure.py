@@ -13,7 +13,7 @@ import numpy as np
 import awkjet
 from awkjet.fastjet import observables
 from awkjet.fastjet.clustered import Clustered
-from awkjet.fastjet.nodes import MOMENTUM, Column, Nodes, lengths
+from awkjet.fastjet.nodes import Column, Nodes, lengths
 from awkjet.fastjet.traversal import constituent_order
 
 
@@ -117,9 +117,7 @@ class Substructure(Clustered):
         measure = observables.tau_function(
             measure_definition, axes_definition, beta, R0, Rcutoff, akAxesR0
         )
-        taus = measure(
-            self._nodes.where(self._nodes.is_input), counts, threads=self._threads
-        )
+        taus = measure(self._inputs(), counts, threads=self._threads)
         table = np.column_stack(
             [np.asarray(ak.fill_none(taus[f"tau{n}"], 0.0)) for n in counts]
         )
@@ -127,6 +125,12 @@ class Substructure(Clustered):
         return (
             result if self._events.depth else result[np.newaxis]
         )  # as the package does
+
+    def _inputs(self) -> ak.Array:
+        """As they were given, whereas some schemes make those in the history massless."""
+        jets = self._events.flatten(self._native.inclusive_jets(constituents=True))
+        index = ak.flatten(jets["constituent_index"], axis=2)
+        return ak.flatten(jets["constituents"], axis=2)[ak.argsort(index, axis=1)]
 
     def _members(self, njets: int) -> tuple[ak.Array, Column]:
         """A list of input rows for each exclusive jet, and the number of jets in each event."""
@@ -149,9 +153,7 @@ class Substructure(Clustered):
             particles, angular, recombination=recombination, threads=self._threads
         )
         nodes = Nodes(sequence.history)
-        return ak.unflatten(
-            nodes.vectors(constituent_order(nodes))[list(MOMENTUM)], lengths(rows)
-        )
+        return ak.unflatten(nodes.vectors(constituent_order(nodes)), lengths(rows))
 
     def _ranks(self, rows: ak.Array) -> ak.Array:
         """The places of inputs in FastJet's lists of constituents, which it reclusters."""
