@@ -40,10 +40,12 @@ class Scheme(Struct):
     @inline
     def reserve(self, scratch: Scratch, capacity: int) -> None:
         """Prepare for events of up to ``capacity`` inputs."""
+        return
 
     @inline
     def note_inputs(self, start: int, angles: Angles) -> None:
         """See the angles of WIDTH inputs."""
+        return
 
     @inline
     def merge(

@@ -62,6 +62,7 @@ class Measure(Struct):
     @inline
     def begin(self, event: EventHistory) -> None:
         """Look at an event's inputs before its first step."""
+        return
 
     @inline
     def decide(

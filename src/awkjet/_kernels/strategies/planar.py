@@ -77,6 +77,7 @@ class PlanarFinder(Finder):
     @inline
     def prefetch_around(self, slots: Indices) -> None:
         """Ask for the memory that steps at these slots will need. May overwrite them."""
+        return
 
     @outline
     def reserve(self, scratch: Scratch, measure: Measure, capacity: int) -> None:
