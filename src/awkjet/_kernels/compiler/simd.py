@@ -381,7 +381,7 @@ def bitmask(_: Any, mask: VecType) -> Any:
 
 @intrinsic
 def any_of(_: Any, mask: Any) -> Any:
-    """Whether a rare condition holds in any element. It stays a branch."""
+    """Whether a condition holds in any element. An ``if`` on this stays a true branch."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         bits = builder.bitcast(

@@ -17,7 +17,15 @@ from __future__ import annotations
 import math
 
 from awkjet._kernels.compiler import Scratch, inline, new, outline
-from awkjet._kernels.compiler.simd import WIDTH, is_nan, load, select, sqrt, store
+from awkjet._kernels.compiler.simd import (
+    WIDTH,
+    any_of,
+    is_nan,
+    load,
+    select,
+    sqrt,
+    store,
+)
 from awkjet._kernels.history import BEAM, EventHistory
 from awkjet._kernels.kinematics import delta_r_squared
 from awkjet._kernels.measures import Measure
@@ -153,7 +161,7 @@ class TiledFinder(Finder):
     def _aim(self, measure: Measure, factor: float, key: float) -> None:
         """Choose the next search's radius: a little more than the key amounts to."""
         self.radius, reach = measure.radius, self.tiling.reach
-        if reach < math.inf:
+        if any_of(reach < math.inf):  # as a branch, so that sparse events skip the root
             self.radius = min(
                 max(reach, sqrt(key / factor) + _LOOK_FURTHER * reach), measure.radius
             )
@@ -167,7 +175,9 @@ class TiledFinder(Finder):
         slot = self.top
         if measure.ON_CYLINDER:
             cell = self.cell
-            if reach < self.radius:
+            if any_of(
+                reach < self.radius
+            ):  # as a branch, so the slot need not await the key
                 cell = select(
                     key > point.f * (reach * reach), cells.grid.n_cells(), cell
                 )
