@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 import awkward as ak
@@ -9,8 +10,12 @@ import awkward as ak
 from awkjet._arrays.particle_lists import ParticleLists
 from awkjet._kernels.compiler import Scratch
 from awkjet._parallel import Chunk, Columns, collect, thread_count
+from awkjet.area_definitions import Area, area_definition
+from awkjet.clustering.areas import area_method
+from awkjet.clustering.association import associations_of
+from awkjet.clustering.ghosts import Clustered, Extra, with_extra_cost
 from awkjet.clustering.plan import Plan
-from awkjet.clustering.requests import JetRequest, resolution_of, wrap_jets
+from awkjet.clustering.requests import JetRequest, jet_columns, resolution_of, wrap_jets
 from awkjet.definitions import Definition, EECambridge, definition
 
 
@@ -26,6 +31,8 @@ def cluster(
     ycut: float | None = None,
     recombination: str | None = None,
     constituents: bool = False,
+    area: str | Area | None = None,
+    ghosts: Mapping[str, Any] | None = None,
     strategy: str = "auto",
     threads: int | None = None,
 ) -> ak.Array:
@@ -54,6 +61,14 @@ def cluster(
     constituents
         Give the jets the fields ``constituents``, which are the input records, and
         ``constituent_index``, their positions in the input lists.
+    area
+        ``"active"``, ``"passive"``, ``"voronoi"``, or a definition such as
+        ``awkjet.ActiveArea(repeats=5)``. The jets gain ``area``, and the four-vector area
+        ``area_px, area_py, area_pz, area_E``.
+    ghosts
+        Named lists of objects, as in ``{"b_hadrons": hadrons}``. The jets gain
+        ``b_hadrons``, those that would join them if they were infinitely soft, and
+        ``b_hadrons_index``. Neither this nor ``area`` changes the jets.
     strategy
         How to find the pair to merge. Without exact ties it changes only the time.
     threads
@@ -85,16 +100,34 @@ def cluster(
     request = JetRequest(resolution_of(n_jets, dcut, ycut), min_pt, constituents)
     exclusive = request.resolution is not None
     _check_meaning(plan.definition, exclusive=exclusive)
+    method = (
+        None if area is None else area_method(plan.definition, area_definition(area))
+    )
     threads = thread_count(threads)
     lists = ParticleLists(particles)
+    associations = associations_of(plan.definition, lists, ghosts)
+    extras: list[Extra] = [method, *associations] if method else [*associations]
+    chunks = plan.chunks(lists, threads)
+    if extras:
+        cost = sum(extra.cost(lists.counts) for extra in extras)
+        chunks = with_extra_cost(chunks, cost, threads)
 
     def work(scratch: Scratch, chunk: Chunk) -> Columns:
-        history = plan.history(
-            scratch, *lists.read(chunk.start, chunk.stop), ordered=exclusive
+        offsets, momenta = lists.read(chunk.start, chunk.stop)
+        history = plan.history(scratch, offsets, momenta, ordered=exclusive)
+        jets = request.select(scratch, history)
+        columns = jet_columns(
+            scratch, lists, chunk, history, jets, constituents=request.constituents
         )
-        return request.answer(scratch, lists, chunk, history)
+        for extra in extras:
+            columns |= extra.columns(scratch, chunk, Clustered(momenta, history), jets)
+        return columns
 
-    return wrap_jets(lists, collect(work, plan.chunks(lists, threads), threads))
+    columns = collect(work, chunks, threads)
+    fields = {
+        name: field for extra in extras for name, field in extra.fields(columns).items()
+    }
+    return wrap_jets(lists, columns, fields)
 
 
 def _check_meaning(chosen: Definition, *, exclusive: bool) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from awkjet._arrays.extra_fields import Fields, with_fields
 from awkjet._arrays.jets import jet_records, lists_of
 from awkjet._arrays.particle_lists import ParticleLists
 from awkjet._checks import check_count, check_flag, check_number
@@ -61,8 +62,11 @@ class JetRequest:
         )
 
 
-def wrap_jets(lists: ParticleLists, columns: Columns) -> Any:
-    return lists.wrap(lists_of(columns["offsets"], jet_records(columns, lists.content)))
+def wrap_jets(
+    lists: ParticleLists, columns: Columns, extras: Fields | None = None
+) -> Any:
+    records = with_fields(jet_records(columns, lists.content), extras or {})
+    return lists.wrap(lists_of(columns["offsets"], records))
 
 
 def jet_columns(

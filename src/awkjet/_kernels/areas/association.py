@@ -1,0 +1,26 @@
+"""Listing the ghosts of each jet, given their hosts."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from awkjet._kernels.areas.nodes import NO_HOST
+from awkjet._kernels.compiler import Indices, Ints, Scratch, kernel, new, take
+from awkjet._kernels.history import EventHistory, History
+from awkjet._kernels.queries import Selection, _find_owners
+
+
+@kernel
+def find_jets_of_hosts(
+    scratch: Scratch, history: History, jets: Selection, offsets: Ints, hosts: Indices
+) -> None:
+    """Replace each host by the place in ``jets.nodes`` of its jet, or by NO_HOST."""
+    event = new(scratch, EventHistory)
+    owner = take(scratch, 2 * history.largest_event(), np.int32)
+    for number in range(len(history.n_steps)):
+        history.open(number, event)
+        _find_owners(event, jets.nodes_of(number), owner)
+        for k in range(offsets[number], offsets[number + 1]):
+            if hosts[k] != NO_HOST:
+                place = owner[hosts[k]]
+                hosts[k] = jets.offsets[number] + place - 1 if place else NO_HOST

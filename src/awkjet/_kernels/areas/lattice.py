@@ -1,0 +1,183 @@
+"""The ghosts that measure areas: one at a random place in each cell of an endless lattice.
+
+A ghost is a hash of its cell and of the event's key. So only the rows that an event needs
+are made, and they are the same however many others are.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from awkjet._kernels.areas.nodes import FARTHEST, Places, new_places
+from awkjet._kernels.compiler import (
+    Floats,
+    Ints,
+    Scratch,
+    Struct,
+    inline,
+    kernel,
+    new,
+    outline,
+)
+from awkjet._kernels.compiler.simd import (
+    WIDTH,
+    Vec,
+    count_from,
+    element,
+    from_bits,
+    load,
+    splat,
+)
+from awkjet._kernels.elementary import PI, TWO_PI
+from awkjet._kernels.history import BEAM, EventHistory, History
+from awkjet._kernels.kinematics import Angles, Particles, from_pt_angles_mass
+
+_PT_SCATTER = 0.1  # as in FastJet; equal pts would tie
+_ANCHOR_STEPS = 4096.0
+_RANDOM_BITS = 21
+_ONE = 1023 << 52
+# SplitMix64's constants, as signed numbers.
+_GOLDEN = 0x9E3779B97F4A7C15 - 2**64
+_FIRST_MIXER = 0xBF58476D1CE4E5B9 - 2**64
+_SECOND_MIXER = 0x94D049BB133111EB - 2**64
+
+
+class Patch(NamedTuple):
+    """The part of the lattice that one event uses."""
+
+    first_row: int  # row 0 starts at y = 0
+    n_rows: int
+    key: int
+
+
+def cells_of(ghost_area: float) -> dict[str, Any]:
+    """The fields of a `Lattice` that give its cells about this area."""
+    height = math.sqrt(ghost_area)
+    n_columns = round(TWO_PI / height)
+    width = TWO_PI / n_columns
+    starts = np.arange(n_columns + WIDTH) * width - PI
+    return {
+        "height": height,
+        "width": width,
+        "n_columns": n_columns,
+        "column_starts": starts,
+    }
+
+
+class Lattice(Struct):
+    height: float
+    width: float
+    n_columns: int
+    column_starts: Floats
+    margin: float  # how far the ghosts reach past the outermost node
+    half_range: float  # if not 0, they reach that far past ±this instead
+    pt: float
+    seed: int
+    repeat: int
+
+    @inline
+    def row_of(self, y: float) -> int:
+        return math.floor(y / self.height)
+
+    @outline
+    def patch_for(self, event: EventHistory, places: Places) -> Patch:
+        low, high = math.inf, -math.inf
+        for step in range(event.n_steps):
+            for node in (event.first[step], event.second[step]):
+                if node != BEAM and abs(places.y[node]) < FARTHEST + self.margin:
+                    low, high = min(low, places.y[node]), max(high, places.y[node])
+        if self.half_range:
+            low, high = -self.half_range, self.half_range
+        if low > high:
+            return Patch(0, 0, 0)
+        first = self.row_of(low - self.margin)
+        key = _mixed(
+            _mixed(_mixed(splat(self.seed)) + self.repeat) + _anchor(event, places)
+        )
+        return Patch(
+            first, self.row_of(high + self.margin) + 1 - first, element(key, 0)
+        )
+
+    @outline
+    def write(self, patch: Patch, ghosts: Particles, at: int) -> None:
+        """Write a patch's ghosts row by row. Up to WIDTH places after them are spoilt."""
+        for row in range(patch.first_row, patch.first_row + patch.n_rows):
+            for column in range(0, self.n_columns, WIDTH):
+                cell = count_from(row * self.n_columns + column)
+                bits = _mixed(cell * _GOLDEN + patch.key)
+                angles = Angles(
+                    (_uniform(bits, 0) + float(row)) * self.height,
+                    _uniform(bits, 1) * self.width + load(self.column_starts, column),
+                )
+                pt = self.pt * (1.0 + _PT_SCATTER * (_uniform(bits, 2) - 0.5))
+                p = from_pt_angles_mass(pt, angles, 0.0)
+                ghosts.store_from(at + column, p, angles)
+            at += self.n_columns
+
+
+@inline
+def _anchor(event: EventHistory, places: Places) -> int:
+    """The rough direction of the hardest particle.
+
+    It gives each event ghosts of its own, so that their noise averages out over a sample,
+    yet it survives rounding, reordering, a change of units and extra soft particles.
+    """
+    hardest, anchor = 0.0, 0
+    for node in range(event.n_inputs):
+        if places.pt2[node] > hardest and abs(places.y[node]) < FARTHEST:
+            hardest = places.pt2[node]
+            anchor = int(places.y[node] * _ANCHOR_STEPS) * 2**20
+            anchor += int(places.phi[node] * _ANCHOR_STEPS)
+    return anchor
+
+
+@inline
+def _mixed(bits: Vec) -> Vec:
+    bits = (bits ^ (bits >> 30 & 2**34 - 1)) * _FIRST_MIXER
+    bits = (bits ^ (bits >> 27 & 2**37 - 1)) * _SECOND_MIXER
+    return bits ^ (bits >> 31 & 2**33 - 1)
+
+
+@inline
+def _uniform(bits: Vec, draw: int) -> Vec:
+    """One of the three numbers in [0, 1) that a hash holds."""
+    own = bits >> draw * _RANDOM_BITS & (1 << _RANDOM_BITS) - 1
+    return from_bits(own << 52 - _RANDOM_BITS | _ONE) - 1.0
+
+
+class Patches(Struct):
+    """A patch for each event."""
+
+    first_row: Ints
+    n_rows: Ints
+    key: Ints
+
+    @classmethod
+    def allocate(cls, n_events: int) -> Patches:
+        return cls(**{name: np.empty(n_events, np.int64) for name in Patch._fields})
+
+
+@kernel
+def choose_patches(
+    scratch: Scratch, lattice: Lattice, history: History, patches: Patches
+) -> None:
+    event = new(scratch, EventHistory)
+    places = new_places(scratch, 2 * history.largest_event())
+    for number in range(len(history.n_steps)):
+        history.open(number, event)
+        places.locate(event, event.n_inputs + event.n_steps)
+        patches.first_row[number], patches.n_rows[number], patches.key[number] = (
+            lattice.patch_for(event, places)
+        )
+
+
+@kernel
+def write_patches(
+    lattice: Lattice, patches: Patches, starts: Ints, ghosts: Particles
+) -> None:
+    for k in range(len(starts)):
+        patch = Patch(patches.first_row[k], patches.n_rows[k], patches.key[k])
+        lattice.write(patch, ghosts, starts[k])

@@ -1,0 +1,1 @@
+"""Estimating and removing the soft background of an event."""

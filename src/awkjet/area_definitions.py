@@ -1,0 +1,95 @@
+"""Area definitions (arXiv:0802.1188): a kind of area with its parameters."""
+
+from __future__ import annotations
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from awkjet._checks import check_choice, check_count, check_number
+
+GHOST_AREAS = (1e-4, 1.0)
+_MOST_REPEATS = 1000
+_SEEDS = 2**63 - 1
+
+
+@dataclass(frozen=True)
+class Area:
+    """What all area definitions share. They are immutable, hashable and picklable."""
+
+    name: ClassVar[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values for JSON."""
+        return {"area": self.name, **dataclasses.asdict(self)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class GhostedArea(Area):
+    """An area that is measured by counting ghosts."""
+
+    ghost_area: float = 0.01
+    repeats: int = 1
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        checked = {
+            "ghost_area": check_number("ghost_area", self.ghost_area, *GHOST_AREAS),
+            "repeats": check_count("repeats", self.repeats, least=1),
+            "seed": check_count("seed", self.seed),
+        }
+        for name, most in (("repeats", _MOST_REPEATS), ("seed", _SEEDS)):
+            if getattr(self, name) > most:
+                msg = f"{name} must be at most {most:,}, not {getattr(self, name):,}"
+                raise ValueError(msg)
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ActiveArea(GhostedArea):
+    """The area of the ghosts that end up in a jet when a carpet of them is clustered too.
+
+    Parameters
+    ----------
+    ghost_area
+        The area of one ghost, from 1e-4 to 1. Smaller is slower and less noisy.
+    repeats
+        Average over this many sets of ghosts.
+    seed
+        The same seed gives the same event the same ghosts.
+    """
+
+    name = "active"
+
+
+@dataclass(frozen=True, kw_only=True)
+class PassiveArea(GhostedArea):
+    """The region in which a lone ghost would join a jet. Its parameters are `ActiveArea`'s.
+
+    For kt this is exactly the Voronoi area, which needs no ghosts.
+    """
+
+    name = "passive"
+
+
+@dataclass(frozen=True)
+class VoronoiArea(Area):
+    """The constituents' Voronoi cells, each cut to a disc of ``radius_factor`` times R."""
+
+    name = "voronoi"
+    radius_factor: float = 1.0
+
+    def __post_init__(self) -> None:
+        factor = check_number("radius_factor", self.radius_factor, 1e-3, 1e3)
+        object.__setattr__(self, "radius_factor", factor)
+
+
+AREAS = {cls.name: cls for cls in (ActiveArea, PassiveArea, VoronoiArea)}
+
+
+def area_definition(area: str | Area) -> Area:
+    """The definition that a name is shorthand for."""
+    if isinstance(area, tuple(AREAS.values())):
+        return area
+    return AREAS[check_choice("area", area, AREAS)]()

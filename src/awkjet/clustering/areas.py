@@ -1,0 +1,218 @@
+"""Choosing how to measure an area for an algorithm, and measuring it for one chunk."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import ClassVar, cast
+
+import numpy as np
+
+from awkjet import definitions as d
+from awkjet._arrays.extra_fields import AREA_FIELDS, Fields, flat_fields
+from awkjet._kernels.areas import joint, lattice, replay, sums, voronoi
+from awkjet._kernels.areas.lattice import Lattice
+from awkjet._kernels.areas.sums import JetAreas, NodeAreas
+from awkjet._kernels.compiler import Floats, Ints, Scratch
+from awkjet._kernels.kinematics import Particles
+from awkjet._kernels.queries import Selection
+from awkjet._parallel import Chunk, Columns
+from awkjet.area_definitions import (
+    Area,
+    GhostedArea,
+    PassiveArea,
+    VoronoiArea,
+)
+from awkjet.clustering.ghosts import Clustered, JointEvents, ghost_scale
+from awkjet.clustering.translation import measure_of
+
+_LARGEST_RADIUS = math.pi
+_USUAL_SPAN = 20.0  # of an event in rapidity
+_VORONOI_COST = 3.0  # costs are in particles clustered
+
+
+class AreaMethod:
+    """Measures the areas of a definition's jets."""
+
+    def __init__(self, definition: d.Definition, radius: float) -> None:
+        if radius > _LARGEST_RADIUS:
+            msg = f"areas need a radius of at most π, not {radius:g}"
+            raise ValueError(msg)
+        self.radius, self._lone_area = radius, math.pi * radius**2
+        scheme = definition.recombination
+        self._rule = sums.VectorRule(
+            massless=scheme != "E",
+            along_jet=scheme.startswith("WTA"),
+            sums_momentum=scheme == "WTA_modp",
+        )
+
+    def cost(self, counts: Ints) -> Floats:
+        """What it adds to the cost of events with so many particles."""
+        raise NotImplementedError
+
+    def measure(
+        self,
+        scratch: Scratch,
+        real: Clustered,
+        jets: Selection,
+        empty: joint.EmptyJets | None = None,
+    ) -> JetAreas:
+        """The jets' areas. If ghosts are clustered, ``empty`` gains their own jets."""
+        areas, n_jets = NodeAreas.allocate(real.history), int(jets.offsets[-1])
+        self._add_to_nodes(scratch, real, areas, empty)
+        found = JetAreas(area=np.empty(n_jets), vector=Particles.allocate(n_jets))
+        arguments = areas, self._rule, self._lone_area, found
+        scratch.run(sums.read_areas, real.history, jets, *arguments)
+        return found
+
+    def columns(
+        self, scratch: Scratch, chunk: Chunk, real: Clustered, jets: Selection
+    ) -> Columns:
+        found = self.measure(scratch, real, jets)
+        values = found.area, *found.vector.columns().values()
+        return dict(zip(AREA_FIELDS, values, strict=True))
+
+    def fields(self, columns: Columns) -> Fields:
+        return flat_fields(columns, AREA_FIELDS)
+
+    def _add_to_nodes(
+        self,
+        scratch: Scratch,
+        real: Clustered,
+        areas: NodeAreas,
+        empty: joint.EmptyJets | None,
+    ) -> None:
+        raise NotImplementedError
+
+
+class _Cells(AreaMethod):
+    def __init__(self, definition: d.Definition, radius: float, factor: float) -> None:
+        super().__init__(definition, radius)
+        self._cell_radius = factor * radius
+        self._lone_area = math.pi * self._cell_radius**2
+
+    def cost(self, counts: Ints) -> Floats:
+        return _VORONOI_COST * counts
+
+    def _add_to_nodes(
+        self,
+        scratch: Scratch,
+        real: Clustered,
+        areas: NodeAreas,
+        empty: joint.EmptyJets | None,
+    ) -> None:
+        scratch.run(voronoi.add_cells, real.history, self._cell_radius, areas)
+
+
+class _Ghosted(AreaMethod):
+    MARGIN: ClassVar[
+        float
+    ]  # how far from its particles a jet finds ghosts, in units of R
+    GHOST_COST: ClassVar[float]
+
+    def __init__(
+        self,
+        definition: d.Definition,
+        radius: float,
+        area: GhostedArea,
+        half_range: float,
+    ) -> None:
+        super().__init__(definition, radius)
+        self._definition, self._area, self._half_range = definition, area, half_range
+
+    def cost(self, counts: Ints) -> Floats:
+        span = _USUAL_SPAN + 2 * self.MARGIN * self.radius
+        n_ghosts = 2 * math.pi * span / self._area.ghost_area
+        return self._area.repeats * (self.GHOST_COST * n_ghosts + counts)
+
+    def _lattices(self) -> Iterator[tuple[Lattice, float]]:
+        """Each repeat's ghosts, and what one of them adds to the mean area."""
+        for repeat in range(self._area.repeats):
+            ghosts = Lattice(
+                **lattice.cells_of(self._area.ghost_area),
+                # A coarse lattice needs rows to spare as well.
+                margin=self.MARGIN * max(self.radius, math.sqrt(self._area.ghost_area)),
+                half_range=self._half_range and self._half_range + self.radius,
+                pt=ghost_scale(self._definition),
+                seed=self._area.seed,
+                repeat=repeat,
+            )
+            yield ghosts, ghosts.height * ghosts.width / self._area.repeats
+
+
+class _Replayed(_Ghosted):
+    MARGIN = 1.0
+    GHOST_COST = 0.1
+
+    def _add_to_nodes(
+        self,
+        scratch: Scratch,
+        real: Clustered,
+        areas: NodeAreas,
+        empty: joint.EmptyJets | None,
+    ) -> None:
+        measure = measure_of(self._definition)
+        for ghosts, share in self._lattices():
+            arguments = ghosts, measure.power, measure.scale, share, areas
+            scratch.run(replay.replay_ghosts, real.history, *arguments)
+
+
+class _Joint(_Ghosted):
+    MARGIN = 2.5
+    GHOST_COST = 1.0
+
+    def _add_to_nodes(
+        self,
+        scratch: Scratch,
+        real: Clustered,
+        areas: NodeAreas,
+        empty: joint.EmptyJets | None,
+    ) -> None:
+        patches = lattice.Patches.allocate(len(real.history.n_steps))
+        for ghosts, share in self._lattices():
+            scratch.run(lattice.choose_patches, ghosts, real.history, patches)
+            events = JointEvents(real, patches.n_rows * ghosts.n_columns)
+            lattice.write_patches(
+                ghosts, patches, events.ghost_starts, events.particles
+            )
+            history, hosts = events.cluster(scratch, self._definition)
+            sums.add_hosted_ghosts(
+                areas, events.offsets, events.particles, hosts, share
+            )
+            if empty is not None:
+                arguments = self._half_range, share, 1 / self._area.repeats, empty
+                scratch.run(
+                    joint.add_empty_jets, real.history.offsets, history, *arguments
+                )
+
+
+def area_method(
+    definition: d.Definition, area: Area, *, empty_within: float = 0.0
+) -> AreaMethod:
+    """With ``empty_within``, active ghosts cover that |y| and their own jets are found."""
+    match definition:
+        case d.AntiKt() | d.Kt() | d.Cambridge() | d.GenKt():
+            radius, power = definition.R, definition.p
+        case d.VariableR():
+            radius, power = definition.R_max, definition.p
+        case _:
+            msg = (
+                f"{definition.name} jets have no area here: areas are regions in rapidity and "
+                "azimuth, for 'antikt', 'kt', 'cambridge', 'genkt' and VariableR"
+            )
+            raise ValueError(msg)
+    if not isinstance(area, GhostedArea):
+        if isinstance(definition, d.VariableR):
+            msg = (
+                "a Voronoi area needs a fixed radius: use area='active' for variable_r"
+            )
+            raise ValueError(msg)
+        return _Cells(definition, radius, cast("VoronoiArea", area).radius_factor)
+    if isinstance(area, PassiveArea):
+        # With p > 0 a lone ghost goes first, to the nearest particle within the radius.
+        if power > 0:
+            return _Cells(definition, radius, 1.0)
+        return _Replayed(definition, radius, area, 0.0)
+    if power < 0 and not empty_within:
+        return _Replayed(definition, radius, area, 0.0)
+    return _Joint(definition, radius, area, empty_within)
