@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, get_args
 
 from awkjet._checks import check_choice, check_count, check_number
 
@@ -85,11 +85,12 @@ class VoronoiArea(Area):
         object.__setattr__(self, "radius_factor", factor)
 
 
-AREAS = {cls.name: cls for cls in (ActiveArea, PassiveArea, VoronoiArea)}
+AnyArea = ActiveArea | PassiveArea | VoronoiArea
+AREAS: dict[str, type[AnyArea]] = {cls.name: cls for cls in get_args(AnyArea)}
 
 
-def area_definition(area: str | Area) -> Area:
+def area_definition(area: str | Area) -> AnyArea:
     """The definition that a name is shorthand for."""
-    if isinstance(area, tuple(AREAS.values())):
+    if isinstance(area, AnyArea):
         return area
     return AREAS[check_choice("area", area, AREAS)]()

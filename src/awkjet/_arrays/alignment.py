@@ -20,6 +20,10 @@ def aligned_lists(
     lists: ParticleLists, others: ParticleLists, name: str
 ) -> ParticleLists:
     """One of the other lists for each of ours. A missing one counts as empty."""
+    if others.array.ndim == 1 < lists.array.ndim:
+        # Probably one object for each event, which must not go to all of them.
+        msg = f"{name} must be a list for each event: see ak.singletons"
+        raise ValueError(msg)
     n_others = len(others.counts)
     numbers = _spread(
         _list_numbers(lists), len(lists.counts), _list_numbers(others), n_others, name

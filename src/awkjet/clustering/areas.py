@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import ClassVar, cast
+from typing import ClassVar
 
 import numpy as np
 
@@ -15,14 +15,8 @@ from awkjet._kernels.areas.lattice import Lattice
 from awkjet._kernels.areas.sums import JetAreas, NodeAreas
 from awkjet._kernels.compiler import Floats, Ints, Scratch
 from awkjet._kernels.kinematics import Particles
-from awkjet._kernels.queries import Selection
-from awkjet._parallel import Chunk, Columns
-from awkjet.area_definitions import (
-    Area,
-    GhostedArea,
-    PassiveArea,
-    VoronoiArea,
-)
+from awkjet._parallel import Columns
+from awkjet.area_definitions import AnyArea, GhostedArea, PassiveArea, VoronoiArea
 from awkjet.clustering.ghosts import Clustered, JointEvents, ghost_scale
 from awkjet.clustering.translation import measure_of
 
@@ -47,28 +41,18 @@ class AreaMethod:
         )
 
     def cost(self, counts: Ints) -> Floats:
-        """What it adds to the cost of events with so many particles."""
         raise NotImplementedError
 
-    def measure(
-        self,
-        scratch: Scratch,
-        real: Clustered,
-        jets: Selection,
-        empty: joint.EmptyJets | None = None,
-    ) -> JetAreas:
-        """The jets' areas. If ghosts are clustered, ``empty`` gains their own jets."""
-        areas, n_jets = NodeAreas.allocate(real.history), int(jets.offsets[-1])
-        self._add_to_nodes(scratch, real, areas, empty)
+    def measure(self, scratch: Scratch, real: Clustered) -> tuple[JetAreas, NodeAreas]:
+        areas, n_jets = NodeAreas.allocate(real.history), int(real.jets.offsets[-1])
+        self._add_to_nodes(scratch, real, areas)
         found = JetAreas(area=np.empty(n_jets), vector=Particles.allocate(n_jets))
         arguments = areas, self._rule, self._lone_area, found
-        scratch.run(sums.read_areas, real.history, jets, *arguments)
-        return found
+        scratch.run(sums.read_areas, real.history, real.jets, *arguments)
+        return found, areas
 
-    def columns(
-        self, scratch: Scratch, chunk: Chunk, real: Clustered, jets: Selection
-    ) -> Columns:
-        found = self.measure(scratch, real, jets)
+    def columns(self, scratch: Scratch, real: Clustered) -> Columns:
+        found, _ = self.measure(scratch, real)
         values = found.area, *found.vector.columns().values()
         return dict(zip(AREA_FIELDS, values, strict=True))
 
@@ -76,11 +60,7 @@ class AreaMethod:
         return flat_fields(columns, AREA_FIELDS)
 
     def _add_to_nodes(
-        self,
-        scratch: Scratch,
-        real: Clustered,
-        areas: NodeAreas,
-        empty: joint.EmptyJets | None,
+        self, scratch: Scratch, real: Clustered, areas: NodeAreas
     ) -> None:
         raise NotImplementedError
 
@@ -95,19 +75,15 @@ class _Cells(AreaMethod):
         return _VORONOI_COST * counts
 
     def _add_to_nodes(
-        self,
-        scratch: Scratch,
-        real: Clustered,
-        areas: NodeAreas,
-        empty: joint.EmptyJets | None,
+        self, scratch: Scratch, real: Clustered, areas: NodeAreas
     ) -> None:
         scratch.run(voronoi.add_cells, real.history, self._cell_radius, areas)
 
 
 class _Ghosted(AreaMethod):
-    MARGIN: ClassVar[
-        float
-    ]  # how far from its particles a jet finds ghosts, in units of R
+    # The lattice's margin and guard, in units of R.
+    MARGIN: ClassVar[float]
+    GUARD: ClassVar[float]
     GHOST_COST: ClassVar[float]
 
     def __init__(
@@ -125,13 +101,15 @@ class _Ghosted(AreaMethod):
         n_ghosts = 2 * math.pi * span / self._area.ghost_area
         return self._area.repeats * (self.GHOST_COST * n_ghosts + counts)
 
-    def _lattices(self) -> Iterator[tuple[Lattice, float]]:
+    def lattices(self) -> Iterator[tuple[Lattice, float]]:
         """Each repeat's ghosts, and what one of them adds to the mean area."""
+        # Ghosts further apart than R still sway their neighbours.
+        unit = max(self.radius, math.sqrt(self._area.ghost_area))
         for repeat in range(self._area.repeats):
             ghosts = Lattice(
                 **lattice.cells_of(self._area.ghost_area),
-                # A coarse lattice needs rows to spare as well.
-                margin=self.MARGIN * max(self.radius, math.sqrt(self._area.ghost_area)),
+                margin=self.MARGIN * unit,
+                guard=self.GUARD * unit,
                 half_range=self._half_range and self._half_range + self.radius,
                 pt=ghost_scale(self._definition),
                 seed=self._area.seed,
@@ -141,73 +119,77 @@ class _Ghosted(AreaMethod):
 
 
 class _Replayed(_Ghosted):
-    MARGIN = 1.0
+    MARGIN = GUARD = 1.0
     GHOST_COST = 0.1
 
     def _add_to_nodes(
-        self,
-        scratch: Scratch,
-        real: Clustered,
-        areas: NodeAreas,
-        empty: joint.EmptyJets | None,
+        self, scratch: Scratch, real: Clustered, areas: NodeAreas
     ) -> None:
         measure = measure_of(self._definition)
-        for ghosts, share in self._lattices():
+        for ghosts, share in self.lattices():
             arguments = ghosts, measure.power, measure.scale, share, areas
-            scratch.run(replay.replay_ghosts, real.history, *arguments)
+            scratch.run(replay.replay_ghosts, real.history, real.jets, *arguments)
 
 
 class _Joint(_Ghosted):
+    # Ghosts that cluster together feel the lattice's edge from afar. It biases no area
+    # from 1.5 R away, and the chance that it changes one at all falls tenfold for each R.
     MARGIN = 2.5
+    GUARD = 6.0
     GHOST_COST = 1.0
 
     def _add_to_nodes(
-        self,
-        scratch: Scratch,
-        real: Clustered,
-        areas: NodeAreas,
-        empty: joint.EmptyJets | None,
+        self, scratch: Scratch, real: Clustered, areas: NodeAreas
     ) -> None:
         patches = lattice.Patches.allocate(len(real.history.n_steps))
-        for ghosts, share in self._lattices():
-            scratch.run(lattice.choose_patches, ghosts, real.history, patches)
+        for ghosts, share in self.lattices():
+            scratch.run(
+                lattice.choose_patches, ghosts, real.history, real.jets, patches
+            )
             events = JointEvents(real, patches.n_rows * ghosts.n_columns)
             lattice.write_patches(
                 ghosts, patches, events.ghost_starts, events.particles
             )
-            history, hosts = events.cluster(scratch, self._definition)
+            history, hosts = events.cluster(scratch)
             sums.add_hosted_ghosts(
                 areas, events.offsets, events.particles, hosts, share
             )
-            if empty is not None:
-                arguments = self._half_range, share, 1 / self._area.repeats, empty
+            if self._half_range:
+                weight = 1 / self._area.repeats
                 scratch.run(
-                    joint.add_empty_jets, real.history.offsets, history, *arguments
+                    joint.add_empty_jets,
+                    history,
+                    self._half_range,
+                    share,
+                    weight,
+                    areas,
                 )
 
 
 def area_method(
-    definition: d.Definition, area: Area, *, empty_within: float = 0.0
+    definition: d.Definition, area: AnyArea, *, empty_within: float = 0.0
 ) -> AreaMethod:
-    """With ``empty_within``, active ghosts cover that |y| and their own jets are found."""
-    match definition:
-        case d.AntiKt() | d.Kt() | d.Cambridge() | d.GenKt():
-            radius, power = definition.R, definition.p
-        case d.VariableR():
-            radius, power = definition.R_max, definition.p
-        case _:
-            msg = (
-                f"{definition.name} jets have no area here: areas are regions in rapidity and "
-                "azimuth, for 'antikt', 'kt', 'cambridge', 'genkt' and VariableR"
-            )
-            raise ValueError(msg)
-    if not isinstance(area, GhostedArea):
-        if isinstance(definition, d.VariableR):
+    """With ``empty_within``, active ghosts cover that |y| and their own jets are counted."""
+    match definition, area:
+        case d.AntiKt(R=R, p=p) | d.Kt(R=R, p=p) | d.Cambridge(R=R, p=p) | d.GenKt(
+            R=R, p=p
+        ), _:
+            radius, power = R, p
+        case d.VariableR(R_max=radius, p=power), GhostedArea():
+            pass
+        case d.VariableR(), _:
             msg = (
                 "a Voronoi area needs a fixed radius: use area='active' for variable_r"
             )
             raise ValueError(msg)
-        return _Cells(definition, radius, cast("VoronoiArea", area).radius_factor)
+        case _:
+            msg = (
+                f"no area is available for {definition.name}: areas are regions in rapidity "
+                "and azimuth, for 'antikt', 'kt', 'cambridge', 'genkt' and VariableR"
+            )
+            raise ValueError(msg)
+    if isinstance(area, VoronoiArea):
+        return _Cells(definition, radius, area.radius_factor)
     if isinstance(area, PassiveArea):
         # With p > 0 a lone ghost goes first, to the nearest particle within the radius.
         if power > 0:

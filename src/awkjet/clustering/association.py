@@ -14,11 +14,9 @@ from awkjet._arrays.structure import offsets_of, positions
 from awkjet._kernels.areas import association, joint
 from awkjet._kernels.areas.nodes import NO_HOST
 from awkjet._kernels.compiler import Ints, Scratch
-from awkjet._kernels.queries import Selection
-from awkjet._parallel import Chunk, Columns
-from awkjet.clustering.ghosts import Clustered, JointEvents, ghost_scale
+from awkjet._parallel import Columns
+from awkjet.clustering.ghosts import Clustered, JointEvents, ghost_plan, ghost_scale
 from awkjet.clustering.plan import Plan
-from awkjet.definitions import Definition
 from awkjet.errors import InvalidMomentumError
 
 
@@ -26,9 +24,9 @@ class Association:
     """One collection of ghosts. It is clustered without the others, so they cannot sway it."""
 
     def __init__(
-        self, definition: Definition, lists: ParticleLists, name: str, objects: Any
+        self, plan: Plan, lists: ParticleLists, name: str, objects: Any
     ) -> None:
-        self._definition, self._name = definition, name
+        self._scale, self._name = ghost_scale(plan.definition), name
         self._label = f"ghosts[{name!r}]"
         try:
             given = ParticleLists(objects)
@@ -36,23 +34,23 @@ class Association:
             msg = f"{self._label}: {error}"
             raise TypeError(msg) from None
         self._ghosts = aligned_lists(lists, given, self._label)
-        Plan(definition).chunks(self._ghosts, 1)  # refuses lists that are too long
+        ghost_plan(plan).chunks(self._ghosts, 1)  # refuses lists that are too long
 
     def cost(self, counts: Ints) -> Ints:
         return counts + self._ghosts.counts
 
-    def columns(
-        self, scratch: Scratch, chunk: Chunk, real: Clustered, jets: Selection
-    ) -> Columns:
+    def columns(self, scratch: Scratch, real: Clustered) -> Columns:
+        chunk, jets = real.chunk, real.jets
         try:
             offsets, momenta = self._ghosts.read(chunk.start, chunk.stop)
         except InvalidMomentumError as error:
             problem = f"of {self._label} {error.problem}"
             raise InvalidMomentumError(error.location, problem) from None
         events = JointEvents(real, np.diff(offsets))
-        scale = ghost_scale(self._definition)
-        joint.copy_lists(offsets, momenta, scale, events.ghost_starts, events.particles)
-        _, hosts = events.cluster(scratch, self._definition)
+        joint.copy_lists(
+            offsets, momenta, self._scale, events.ghost_starts, events.particles
+        )
+        _, hosts = events.cluster(scratch)
         jet = hosts[positions(events.ghost_starts, offsets)]
         scratch.run(association.find_jets_of_hosts, real.history, jets, offsets, jet)
 
@@ -79,7 +77,7 @@ class Association:
 
 
 def associations_of(
-    definition: Definition, lists: ParticleLists, ghosts: object
+    plan: Plan, lists: ParticleLists, ghosts: object
 ) -> list[Association]:
     if ghosts is None:
         return []
@@ -92,4 +90,4 @@ def associations_of(
         if is_taken(name) or is_taken(f"{name}_index") or f"{name}_index" in ghosts:
             msg = f"the name {name!r} clashes with another field or method of the jets: choose another"
             raise ValueError(msg)
-    return [Association(definition, lists, *item) for item in ghosts.items()]
+    return [Association(plan, lists, *item) for item in ghosts.items()]

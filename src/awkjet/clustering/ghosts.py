@@ -19,10 +19,13 @@ from awkjet.definitions import Definition
 
 
 class Clustered(NamedTuple):
-    """A chunk's real particles, and their history."""
+    """A chunk's real particles, their history, and its jets by falling pt."""
 
+    plan: Plan
+    chunk: Chunk
     particles: Particles
     history: History
+    jets: Selection
 
 
 class Extra(Protocol):
@@ -31,9 +34,7 @@ class Extra(Protocol):
     def cost(self, counts: Ints) -> Floats | Ints:
         """What it adds to the cost of each event, given their numbers of particles."""
 
-    def columns(
-        self, scratch: Scratch, chunk: Chunk, real: Clustered, jets: Selection
-    ) -> Columns: ...
+    def columns(self, scratch: Scratch, real: Clustered) -> Columns: ...
 
     def fields(self, columns: Columns) -> Fields:
         """The jets' new fields, from the columns of all chunks."""
@@ -46,6 +47,11 @@ def ghost_scale(definition: Definition) -> float:
     """
     power = abs(getattr(definition, "p", getattr(definition, "beta", 1.0)))
     return 2.0 ** -max(round(300 / max(power, 1.0)), 60)
+
+
+def ghost_plan(plan: Plan) -> Plan:
+    """The user's strategy may be far too slow for so many ghosts, so take the default."""
+    return type(plan)(plan.definition)
 
 
 def with_extra_cost(
@@ -66,18 +72,14 @@ class JointEvents:
         self.ghost_starts = self.offsets[1:] - n_ghosts
         self.particles = Particles.allocate(int(self.offsets[-1]), angles=True)
 
-    def cluster(
-        self, scratch: Scratch, definition: Definition
-    ) -> tuple[History, Indices]:
+    def cluster(self, scratch: Scratch) -> tuple[History, Indices]:
         """The joint history, and for each of its inputs the real node that hosts it."""
-        particles, real = self._real
+        particles, real = self._real.particles, self._real.history
         joint.copy_lists(
             real.offsets, particles, 1.0, self.offsets[:-1], self.particles
         )
-        # The user's strategy may be far too slow for so many ghosts.
-        history = Plan(definition).history(
-            scratch, self.offsets, self.particles, ordered=False
-        )
+        plan = ghost_plan(self._real.plan)
+        history = plan.history(scratch, self.offsets, self.particles, ordered=False)
         hosts = np.empty(self.offsets[-1], np.int32)
         scratch.run(joint.find_hosts, real, history, hosts)
         return history, hosts

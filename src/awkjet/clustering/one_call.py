@@ -105,7 +105,7 @@ def cluster(
     )
     threads = thread_count(threads)
     lists = ParticleLists(particles)
-    associations = associations_of(plan.definition, lists, ghosts)
+    associations = associations_of(plan, lists, ghosts)
     extras: list[Extra] = [method, *associations] if method else [*associations]
     chunks = plan.chunks(lists, threads)
     if extras:
@@ -120,7 +120,9 @@ def cluster(
             scratch, lists, chunk, history, jets, constituents=request.constituents
         )
         for extra in extras:
-            columns |= extra.columns(scratch, chunk, Clustered(momenta, history), jets)
+            columns |= extra.columns(
+                scratch, Clustered(plan, chunk, momenta, history, jets)
+            )
         return columns
 
     columns = collect(work, chunks, threads)

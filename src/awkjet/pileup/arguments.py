@@ -49,9 +49,8 @@ def check_density(
     if getattr(given, "fields", None):
         msg = f"{name} must be numbers, not records: pass background.{name}"
         raise TypeError(msg)
-    if given is None:
-        msg = f"{name} must be a number or an array, not None"
-        raise TypeError(msg)
+    if isinstance(given, str) or not np.iterable(given):
+        given = check_number(name, given)
     values = spread(lists, given, name)
     if (bad := (values < least) | (values > LARGEST_MOMENTUM)).any():
         msg = f"{name} must be from {least:g} to {LARGEST_MOMENTUM:g}, not {values[bad][0]:g}"

@@ -5,13 +5,10 @@ from __future__ import annotations
 import math
 from typing import Any
 
-import numpy as np
-
 from awkjet._arrays.extra_fields import flat_records
 from awkjet._arrays.particle_lists import ParticleLists
 from awkjet._checks import check_count
 from awkjet._kernels import queries
-from awkjet._kernels.areas.joint import EmptyJets
 from awkjet._kernels.compiler import Scratch
 from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.pileup.jet_median import JetChoice, jet_medians
@@ -110,6 +107,7 @@ def jet_median(
     Examples
     --------
     >>> import awkward as ak
+    >>> import numpy as np
     >>> eta, phi = np.random.default_rng(1).uniform(-np.pi, np.pi, (2, 1, 4000))
     >>> particles = ak.zip({"pt": 0.1, "eta": eta, "phi": phi, "mass": 0})
     >>> round(float(jet_median(particles, max_rapidity=2.5).rho[0]))  # 400 over 4π²
@@ -135,10 +133,11 @@ def jet_median(
         scratch.run(
             queries.sort_and_read, history, jets, Particles.allocate(jets.offsets[-1])
         )
-        empty = EmptyJets(count=np.zeros(n_events), area=np.zeros(n_events))
-        areas = method.measure(scratch, Clustered(momenta, history), jets, empty)
+        areas, nodes = method.measure(
+            scratch, Clustered(plan, chunk, momenta, history, jets)
+        )
         found = Densities.allocate(n_events)
-        scratch.run(jet_medians, history, jets, areas, empty, choice, found)
+        scratch.run(jet_medians, history, jets, areas, nodes.empty, choice, found)
         return found.columns()
 
     chunks = with_extra_cost(

@@ -10,8 +10,8 @@ import math
 import numpy as np
 
 from awkjet._kernels.areas.nodes import NO_HOST
+from awkjet._kernels.areas.sums import NodeAreas
 from awkjet._kernels.compiler import (
-    Floats,
     Indices,
     Ints,
     Scratch,
@@ -155,28 +155,20 @@ def find_hosts(scratch: Scratch, real: History, joint: History, hosts: Indices) 
             hosts[joint.offsets[number] + node] = matching.host[node]
 
 
-class EmptyJets(Struct):
-    """For each event, the jets of ghosts alone within a range of rapidity."""
-
-    count: Floats
-    area: Floats
-
-
 @kernel
 def add_empty_jets(
     scratch: Scratch,
-    real_offsets: Ints,
     joint: History,
     half_range: float,
     ghost_area: float,
     weight: float,
-    empty: EmptyJets,
+    areas: NodeAreas,
 ) -> None:
-    event = new(scratch, EventHistory)
+    event, empty = new(scratch, EventHistory), areas.empty
     n_ghosts = take(scratch, 2 * joint.largest_event(), np.int64)
     for number in range(len(joint.n_steps)):
         joint.open(number, event)
-        n_real = real_offsets[number + 1] - real_offsets[number]
+        n_real = areas.offsets[number + 1] - areas.offsets[number]
         for node in range(event.n_inputs):
             n_ghosts[node] = _REAL if node < n_real else 1
         for step in range(event.n_steps):

@@ -14,6 +14,7 @@ import numpy as np
 from awkjet._kernels.areas.nodes import FARTHEST, Places, new_places
 from awkjet._kernels.compiler import (
     Floats,
+    Indices,
     Ints,
     Scratch,
     Struct,
@@ -34,6 +35,7 @@ from awkjet._kernels.compiler.simd import (
 from awkjet._kernels.elementary import PI, TWO_PI
 from awkjet._kernels.history import BEAM, EventHistory, History
 from awkjet._kernels.kinematics import Angles, Particles, from_pt_angles_mass
+from awkjet._kernels.queries import Selection, _find_owners
 
 _PT_SCATTER = 0.1  # as in FastJet; equal pts would tie
 _ANCHOR_STEPS = 4096.0
@@ -73,7 +75,8 @@ class Lattice(Struct):
     n_columns: int
     column_starts: Floats
     margin: float  # how far the ghosts reach past the outermost node
-    half_range: float  # if not 0, they reach that far past ±this instead
+    guard: float  # but no further than this past the jets that were asked for
+    half_range: float  # if not 0, they reach the margin past ±this instead
     pt: float
     seed: int
     repeat: int
@@ -82,24 +85,30 @@ class Lattice(Struct):
     def row_of(self, y: float) -> int:
         return math.floor(y / self.height)
 
+    @inline
+    def can_reach(self, y: float) -> bool:
+        return abs(y) < FARTHEST + self.margin
+
     @outline
-    def patch_for(self, event: EventHistory, places: Places) -> Patch:
-        low, high = math.inf, -math.inf
+    def patch_for(self, event: EventHistory, places: Places, jets: Indices) -> Patch:
+        _find_owners(event, jets, places.owner)
+        low, high, jets_low, jets_high = math.inf, -math.inf, math.inf, -math.inf
         for step in range(event.n_steps):
             for node in (event.first[step], event.second[step]):
-                if node != BEAM and abs(places.y[node]) < FARTHEST + self.margin:
-                    low, high = min(low, places.y[node]), max(high, places.y[node])
-        if self.half_range:
-            low, high = -self.half_range, self.half_range
-        if low > high:
+                if node != BEAM and self.can_reach(places.y[node]):
+                    y = places.y[node]
+                    low, high = min(low, y), max(high, y)
+                    if places.owner[node]:
+                        jets_low, jets_high = min(jets_low, y), max(jets_high, y)
+        if jets_low > jets_high:
             return Patch(0, 0, 0)
-        first = self.row_of(low - self.margin)
-        key = _mixed(
-            _mixed(_mixed(splat(self.seed)) + self.repeat) + _anchor(event, places)
-        )
-        return Patch(
-            first, self.row_of(high + self.margin) + 1 - first, element(key, 0)
-        )
+        low = max(low - self.margin, jets_low - self.guard)
+        high = min(high + self.margin, jets_high + self.guard)
+        if self.half_range:
+            low, high = -self.half_range - self.margin, self.half_range + self.margin
+        key = _mixed(_mixed(splat(self.seed)) + self.repeat)
+        key = element(_mixed(key + _anchor(event, places)), 0)
+        return Patch(self.row_of(low), self.row_of(high) + 1 - self.row_of(low), key)
 
     @outline
     def write(self, patch: Patch, ghosts: Particles, at: int) -> None:
@@ -162,7 +171,11 @@ class Patches(Struct):
 
 @kernel
 def choose_patches(
-    scratch: Scratch, lattice: Lattice, history: History, patches: Patches
+    scratch: Scratch,
+    lattice: Lattice,
+    history: History,
+    jets: Selection,
+    patches: Patches,
 ) -> None:
     event = new(scratch, EventHistory)
     places = new_places(scratch, 2 * history.largest_event())
@@ -170,7 +183,7 @@ def choose_patches(
         history.open(number, event)
         places.locate(event, event.n_inputs + event.n_steps)
         patches.first_row[number], patches.n_rows[number], patches.key[number] = (
-            lattice.patch_for(event, places)
+            lattice.patch_for(event, places, jets.nodes_of(number))
         )
 
 

@@ -4,7 +4,16 @@ from __future__ import annotations
 
 import numpy as np
 
-from awkjet._kernels.compiler import Floats, Scratch, Struct, inline, new, outline, take
+from awkjet._kernels.compiler import (
+    Floats,
+    Indices,
+    Scratch,
+    Struct,
+    inline,
+    new,
+    outline,
+    take,
+)
 from awkjet._kernels.compiler.simd import WIDTH, deinterleave, load_up_to_end, store
 from awkjet._kernels.history import EventHistory
 from awkjet._kernels.kinematics import Momentum, angles_of, pt_squared
@@ -20,6 +29,7 @@ class Places(Struct):
     y: Floats
     phi: Floats
     pt2: Floats
+    owner: Indices  # room to note each node's jet
 
     @outline
     def locate(self, event: EventHistory, n_nodes: int) -> None:
@@ -37,6 +47,7 @@ def new_places(scratch: Scratch, n_nodes: int) -> Places:
     places.y = take(scratch, n_nodes + WIDTH, np.float64)
     places.phi = take(scratch, n_nodes + WIDTH, np.float64)
     places.pt2 = take(scratch, n_nodes + WIDTH, np.float64)
+    places.owner = take(scratch, n_nodes, np.int32)
     return places
 
 

@@ -18,7 +18,7 @@ import math
 import numpy as np
 
 from awkjet._kernels.areas.lattice import Lattice, Patch
-from awkjet._kernels.areas.nodes import FARTHEST, NO_HOST, Places, new_places
+from awkjet._kernels.areas.nodes import FARTHEST, NO_HOST, new_places
 from awkjet._kernels.areas.sums import NodeAreas
 from awkjet._kernels.compiler import (
     Floats,
@@ -36,6 +36,7 @@ from awkjet._kernels.elementary import PI
 from awkjet._kernels.history import BEAM, EventHistory, History
 from awkjet._kernels.kinematics import Particles, delta_r_squared
 from awkjet._kernels.measures import momentum_factor
+from awkjet._kernels.queries import Selection
 
 
 class Disc(Struct):
@@ -131,15 +132,11 @@ def _find_lives(event: EventHistory, births: Floats, limits: Floats) -> None:
                 limits[node] = distance if node == made - 1 else running
 
 
-@inline
-def _is_in_reach(places: Places, node: int, lattice: Lattice) -> bool:
-    return abs(places.y[node]) < FARTHEST + lattice.margin
-
-
 @kernel
 def replay_ghosts(
     scratch: Scratch,
     history: History,
+    jets: Selection,
     lattice: Lattice,
     power: float,
     scale: float,
@@ -156,10 +153,12 @@ def replay_ghosts(
         history.open(number, event)
         n_nodes = event.n_inputs + event.n_steps
         places.locate(event, n_nodes)
-        n_ghosts = canvas.prepare(lattice.patch_for(event, places))
+        n_ghosts = canvas.prepare(
+            lattice.patch_for(event, places, jets.nodes_of(number))
+        )
         _find_lives(event, births, limits)
         for node in range(n_nodes):
-            if limits[node] > 0.0 and _is_in_reach(places, node, lattice):
+            if limits[node] > 0.0 and lattice.can_reach(places.y[node]):
                 scratch.check_stop()
                 disc.node, disc.y, disc.phi = node, places.y[node], places.phi[node]
                 disc.factor = momentum_factor(places.pt2[node], power)

@@ -32,16 +32,27 @@ from awkjet._kernels.queries import Selection
 _ROW = 5  # the scalar area and the four-vector
 
 
+class EmptyJets(Struct):
+    """For each event, the jets of ghosts alone within a range of rapidity."""
+
+    count: Floats
+    area: Floats
+
+
 class NodeAreas(Struct):
     """The area that joined each node of a history while it was alive."""
 
     offsets: Ints  # the history's
     rows: Floats
+    empty: EmptyJets  # counted only on request
 
     @classmethod
     def allocate(cls, history: History) -> NodeAreas:
+        count, area = np.zeros((2, len(history.n_steps)))
         return cls(
-            offsets=history.offsets, rows=np.zeros(2 * _ROW * len(history.first))
+            offsets=history.offsets,
+            empty=EmptyJets(count=count, area=area),
+            rows=np.zeros(2 * _ROW * len(history.first)),
         )
 
     @inline

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from awkjet._kernels.areas.joint import EmptyJets
-from awkjet._kernels.areas.sums import JetAreas
+from awkjet._kernels.areas.sums import EmptyJets, JetAreas
 from awkjet._kernels.compiler import Floats, Scratch, Struct, inline, kernel, new, take
 from awkjet._kernels.compiler.simd import sqrt
 from awkjet._kernels.elementary import TWO_PI

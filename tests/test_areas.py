@@ -1,0 +1,375 @@
+import pickle
+
+import awkward as ak
+import numpy as np
+import pytest
+import uproot
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import events, oracle
+from support.areas import (
+    central,
+    cylinder,
+    delta_r2,
+    flat,
+    ghosts_of,
+    lone_ghost_counts,
+    piled_up,
+    pt_of,
+)
+from support.events import (
+    MOMENTUM,
+    batch,
+    cartesian,
+    random_events,
+    records,
+    rows,
+    sample,
+)
+from support.oracle import fastjet
+
+import awkjet
+from awkjet import ActiveArea, AntiKt, Cambridge, GenKt, Kt, PassiveArea, VoronoiArea
+
+AREAS = ("active", "passive", "voronoi")
+ALGORITHMS = ("antikt", "kt", "cambridge")
+VECTOR = [f"area_{name}" for name in MOMENTUM]
+COARSE = ActiveArea(ghost_area=0.04)
+
+
+def fastjet_areas(particles, definition, area, select=lambda s: s.inclusive_jets()):
+    """Rows of the scalar and the four-vector area, for jets by falling pt."""
+    found = []
+    for event in particles:
+        inputs = [fastjet.PseudoJet(*row) for row in rows(event).tolist()]
+        sequence = fastjet.ClusterSequenceArea(
+            inputs, oracle.jet_definition(definition), area
+        )
+        for jet in fastjet.sorted_by_pt(select(sequence)):
+            vector = jet.area_4vector()
+            found.append([jet.area(), *(getattr(vector, k)() for k in MOMENTUM)])
+    return np.array(found)
+
+
+def area_rows(jets):
+    return np.column_stack([flat(jets[name]) for name in ("area", *VECTOR)])
+
+
+def ghosted(kind, *arguments):
+    spec = fastjet.GhostedAreaSpec(*arguments)
+    return fastjet.AreaDefinition(getattr(fastjet, f"{kind}_area"), spec)
+
+
+@pytest.mark.parametrize(
+    ("definition", "factor"),
+    [(Kt(0.4), 1.0), (AntiKt(1.0), 0.9), (Cambridge(0.1), 2.0), (Kt(1.5), 1.0)],
+)
+def test_voronoi_areas_equal_fastjets(definition, factor):
+    particles = ak.concatenate(
+        [sample("dijet")[:8], piled_up(), sample("ttbar")[:4, :3]]
+    )
+    theirs = fastjet_areas(
+        particles, definition, fastjet.AreaDefinition(fastjet.VoronoiAreaSpec(factor))
+    )
+    ours = area_rows(awkjet.cluster(particles, definition, area=VoronoiArea(factor)))
+    np.testing.assert_allclose(ours[:, 0], theirs[:, 0], rtol=1e-6)
+    assert (abs(ours - theirs) <= 1e-6 * theirs[:, 4:]).all()
+
+
+@given(
+    random_events(events.WITHOUT_TIES + events.WITH_TIES[1:], 60),
+    st.sampled_from([0.3, 1.0, 3.0]),
+)
+def test_voronoi_areas_equal_a_count_of_nearest_points(event, R):
+    event = event[abs(event[:, 2]) < 20 * np.hypot(event[:, 0], event[:, 1])]
+    event = event[event[:, 3] > 0]
+    jets = awkjet.cluster(records(event), "kt", R=R, area="voronoi", constituents=True)
+    if len(event):
+        y, phi = cylinder(event)
+        span, k = np.ptp(y) + 2 * R, np.arange(20_000)
+        points = (
+            y.min() - R + span * (k + 0.5) / len(k),
+            2 * np.pi * (k * 0.6180339887 % 1),
+        )
+        table = delta_r2(y[:, None], phi[:, None], *points)
+        counts = np.bincount(table.argmin(0)[table.min(0) < R * R], minlength=len(y))
+        expected = np.array(
+            [counts[index].sum() for index in jets.constituent_index.tolist()]
+        )
+        found = flat(jets.area) / (2 * np.pi * span / len(k))
+        assert (abs(found - expected) < 5 + 1.5 * np.sqrt(expected)).all()
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        AntiKt(),
+        AntiKt(1.3),
+        Kt(),
+        Cambridge(0.7),
+        GenKt(0.5, -0.5),
+        GenKt(0.6, 0.5),
+        GenKt(0.6, 1.4),
+    ]
+    + [AntiKt(recombination=scheme) for scheme in ("pt", "WTA_pt")]
+    + [Kt(recombination=scheme) for scheme in ("Et2", "WTA_modp")],
+    ids=str,
+)
+def test_active_areas_equal_fastjets_with_the_same_ghosts(definition):
+    particles = ak.concatenate(
+        [central(sample("ttbar")[:3], 2), central(piled_up()[:1], 1)]
+    )
+    ghosts, share = ghosts_of(particles, definition, ActiveArea())
+    theirs = oracle.inclusive_jets(
+        ak.concatenate([particles, ghosts], axis=1), definition
+    )
+    theirs = theirs[pt_of(theirs) > 1e-9]
+    counts = ak.sum(theirs.constituent_index >= ak.num(particles), axis=2)
+    jets = awkjet.cluster(particles, definition, area="active")
+    np.testing.assert_allclose(flat(jets.area), share * flat(counts), rtol=1e-10)
+
+
+@given(
+    random_events(events.WITHOUT_TIES[:3] + events.WITHOUT_TIES[5:], 50),
+    st.sampled_from(
+        [AntiKt(), AntiKt(2.0), AntiKt(3.1), Cambridge(0.8), GenKt(0.7, -0.3)]
+    ),
+)
+def test_replay_equals_a_plain_one(event, definition):
+    particles, area = batch([event]), PassiveArea(ghost_area=0.04)
+    ghosts, share = ghosts_of(particles, definition, area)
+    found = flat(awkjet.cluster(particles, definition, area=area).area)
+    expected = lone_ghost_counts(particles[0], definition, rows(ghosts))
+    np.testing.assert_allclose(found, share * expected, rtol=1e-10)
+
+
+def test_exclusive_passive_areas_equal_a_plain_replay():
+    particles, area = central(sample("dijet")[:1], 2), PassiveArea()
+    ghosts, share = ghosts_of(particles, Cambridge(0.8), area)
+    found = awkjet.cluster(particles, Cambridge(0.8), n_jets=40, area=area)
+    expected = lone_ghost_counts(particles[0], Cambridge(0.8), rows(ghosts), 40)
+    np.testing.assert_allclose(flat(found.area), share * expected, rtol=1e-10)
+
+
+def test_exclusive_active_areas_equal_fastjets_with_the_same_ghosts():
+    particles = central(sample("dijet")[:2], 1.5)
+    ghosts, share = ghosts_of(particles, Kt(1.0), COARSE)
+    joint = oracle.sequences(ak.concatenate([particles, ghosts], axis=1), Kt(1.0))
+    found = awkjet.cluster(particles, Kt(1.0), n_jets=8, area=COARSE)
+    for own, n, sequence in zip(found, ak.num(particles), joint, strict=True):
+        theirs = ak.Array(oracle.as_records(sequence.exclusive_jets(8)))
+        counts = ak.sum(theirs.constituent_index >= n, axis=1)
+        np.testing.assert_allclose(own.area, share * counts, rtol=1e-10)
+
+
+@pytest.mark.parametrize("kind", ["active", "passive"])
+@pytest.mark.parametrize(
+    ("definition", "n_jets"),
+    [
+        (AntiKt(), None),
+        (Kt(), None),
+        (Cambridge(), None),
+        (Kt(1.0), 6),
+    ],
+)
+def test_areas_agree_with_fastjets_within_the_noise(definition, n_jets, kind):
+    particles = central(sample("dijet")[:25], 2)
+    particles = particles[ak.num(particles) > 50]
+    select = (
+        (lambda s: s.exclusive_jets(n_jets))
+        if n_jets
+        else (lambda s: s.inclusive_jets())
+    )
+    theirs = fastjet_areas(
+        particles, definition, ghosted(kind, 2 + 2.5 * definition.R), select
+    )
+    ours, again = (
+        area_rows(awkjet.cluster(particles, definition, n_jets=n_jets, area=area))
+        for area in (kind, (ActiveArea if kind == "active" else PassiveArea)(seed=1))
+    )
+    gap, noise = ours - theirs, (ours - again).std(axis=0) + 1e-6
+    assert (gap.std(axis=0) < 1.3 * noise).all()
+    assert (abs(gap.mean(axis=0)) < 4 * noise / np.sqrt(len(gap))).all()
+
+
+@pytest.mark.parametrize("scheme", ["pt", "Et", "BIpt", "pt2", "WTA_pt", "WTA_modp"])
+def test_four_vector_areas_follow_the_scheme(scheme):
+    particles, definition = (
+        central(sample("dijet")[:10], 1.5),
+        AntiKt(recombination=scheme),
+    )
+    theirs = fastjet_areas(
+        particles,
+        definition,
+        ghosted("active", 2.0, 4),
+        lambda s: s.inclusive_jets(20.0),
+    )
+    jets = awkjet.cluster(particles, definition, min_pt=20, area=ActiveArea(repeats=4))
+    ours = area_rows(jets)
+    np.testing.assert_allclose(np.linalg.norm(ours[:, 1:4], axis=1), ours[:, 4])
+    np.testing.assert_allclose(
+        np.hypot(ours[:, 1], ours[:, 2]),
+        ours[:, 0],
+        rtol=0.3 if scheme == "WTA_modp" else 1e-12,
+    )
+    if scheme.startswith("WTA"):  # pile-up does not move the axis
+        np.testing.assert_allclose(np.arctan2(ours[:, 2], ours[:, 1]), flat(jets.phi))
+    else:
+        assert (abs(ours - theirs) < 0.15 * theirs[:, 4:]).all()
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "area", "expected", "tolerance"),
+    [
+        ("antikt", "active", 1.0, 0.005),
+        ("cambridge", "passive", 1.0, 0.005),
+        ("kt", "passive", 1.0, 1e-12),
+        # Table 1 of arXiv:0802.1188, with room for the ghosts' spacing.
+        ("kt", "active", 0.812, 0.04),
+        ("cambridge", "active", 0.814, 0.04),
+    ],
+)
+def test_an_isolated_jet_at_any_rapidity(algorithm, area, expected, tolerance):
+    random = np.random.default_rng(0)
+    lone = cartesian(50.0, random.uniform(-14, 14, 400), random.uniform(-4, 4, 400))
+    jets = awkjet.cluster(lone[:, None], algorithm, R=0.6, area=area)
+    assert flat(jets.area).mean() / (np.pi * 0.36) == pytest.approx(
+        expected, abs=tolerance
+    )
+
+
+@pytest.mark.parametrize("area", AREAS)
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_jets_along_the_beam_have_the_area_of_a_lone_jet(algorithm, area):
+    event = np.array([[0, 0, 5, 5], [0, 0, -1e90, 1e90], *cartesian(1, 30, 0)], float)
+    jets = awkjet.cluster(event, algorithm, area=area)
+    np.testing.assert_allclose(jets.area, [np.pi * 0.16] * 3)
+    assert np.isfinite(area_rows(jets)).all()
+
+
+@settings(max_examples=150)
+@given(
+    random_events(events.WITHOUT_TIES + events.WITH_TIES, 150),
+    st.sampled_from([*ALGORITHMS, awkjet.GenKt(0.4, 20), awkjet.GenKt(0.4, -20)]),
+    st.sampled_from([COARSE, PassiveArea(ghost_area=0.04), VoronoiArea()]),
+)
+def test_areas_change_no_jet(event, algorithm, area):
+    particles = batch([event, event[:0], event[::2]])
+    plain = awkjet.cluster(particles, algorithm, constituents=True)
+    jets = awkjet.cluster(particles, algorithm, constituents=True, area=area)
+    assert jets[plain.fields].tolist() == plain.tolist()
+    assert np.isfinite(area_rows(jets)).all()
+    assert ak.all(jets.area >= 0)
+
+
+def test_tied_histories_share_out_the_ghosts_fairly():
+    """On a calorimeter's grid, ghosts make C/A break its ties in another way."""
+    cells = np.arange(32 * 20)
+    pt = np.random.default_rng(0).uniform(1, 2, len(cells))
+    grid = cartesian(pt, cells // 32 * np.pi / 16, cells % 32 * np.pi / 16)
+    jets = awkjet.cluster(
+        grid, "cambridge", R=0.6, area=ActiveArea(repeats=3), constituents=True
+    )
+    inner = jets[abs(jets.rapidity - 1.9) < 1.1]
+    np.testing.assert_allclose(
+        inner.area / ak.num(inner.constituents), (np.pi / 16) ** 2, rtol=0.2
+    )
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_areas_depend_only_on_the_event_and_the_seed(algorithm):
+    particles = sample("dijet")[:12]
+
+    def areas(particles, area=COARSE, **options):
+        return awkjet.cluster(particles, algorithm, area=area, **options).area
+
+    expected = areas(particles, threads=1)
+    assert areas(particles[::-1], threads=3)[::-1].tolist() == expected.tolist()
+    assert areas(particles[7]).tolist() == expected[7].tolist()
+    assert ak.almost_equal(areas(ak.pad_none(particles[:, ::-1], 900)), expected)
+    assert ak.almost_equal(areas(awkjet.weighted(particles, 1024)), expected)
+    hard = awkjet.cluster(particles, algorithm).pt >= 20
+    assert ak.almost_equal(areas(particles, min_pt=20), expected[hard])
+    assert not ak.almost_equal(
+        areas(particles, ActiveArea(ghost_area=0.04, seed=1)), expected
+    )
+
+
+def test_repeats_lessen_the_noise():
+    lone = cartesian(1.0, np.linspace(-2, 2, 200), 0.0)[:, None]
+    once, often = (
+        flat(awkjet.cluster(lone, area=ActiveArea(repeats=n)).area) for n in (1, 16)
+    )
+    assert 3 < once.std() / often.std() < 5
+
+
+@pytest.mark.parametrize("p", [-1, 0, 1])
+@pytest.mark.parametrize("area", ["active", "passive"])
+def test_variable_r(area, p):
+    lone = cartesian(100.0, np.linspace(-2, 2, 100), 1.0)[:, None]
+    jets = awkjet.cluster(lone, awkjet.VariableR(30, 0.1, 0.8, p), area=area)
+    # Where ghosts go first they bring their own radius, the largest.
+    share = flat(jets.area).mean() / (np.pi * (0.8 if p > 0 else 0.3) ** 2)
+    assert share == pytest.approx(
+        0.9 if area == "active" and p >= 0 else 1,
+        abs=0.2 if area == "active" and p >= 0 else 0.02,
+    )
+
+
+def test_jets_stay_flat(tmp_path):
+    jets = awkjet.cluster(sample("dijet")[:4], min_pt=10, area="active")
+    assert jets.fields == [*MOMENTUM, "area", *VECTOR]
+    assert ak.almost_equal(ak.sum(jets, axis=1).px, ak.sum(jets.px, axis=1))
+    with uproot.recreate(tmp_path / "jets.root") as file:
+        file.mktree("Events", {"Jet": jets.type.content}).extend({"Jet": jets})
+    with uproot.open(tmp_path / "jets.root") as file:
+        assert file["Events/Jet_area"].array().tolist() == jets.area.tolist()
+
+
+@pytest.mark.parametrize("area", AREAS)
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_the_type_does_not_depend_on_values(algorithm, area):
+    particles = sample("dijet")[:1]
+    found = [
+        awkjet.cluster(given, algorithm, area=area)
+        for given in (particles, particles[:0], particles[:, :0])
+    ]
+    assert len({str(jets.type.content) for jets in found}) == 1
+
+
+def test_definitions_are_values():
+    area = ActiveArea(ghost_area=np.float32(0.5), repeats=np.int8(2))
+    assert {pickle.loads(pickle.dumps(area))} == {ActiveArea(ghost_area=0.5, repeats=2)}
+    assert area.to_dict() == {
+        "area": "active",
+        "ghost_area": 0.5,
+        "repeats": 2,
+        "seed": 0,
+    }
+    assert ActiveArea() != PassiveArea()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda p: awkjet.cluster(p, area="big"), "unknown area 'big'"),
+        (lambda p: awkjet.cluster(p, area=True), "area must be one of"),
+        (
+            lambda p: awkjet.cluster(p, "durham", n_jets=2, area="active"),
+            "no area .* durham",
+        ),
+        (lambda p: awkjet.cluster(p, R=1000, area="active"), "radius of at most"),
+        (
+            lambda p: awkjet.cluster(p, awkjet.VariableR(1, 0, 1), area="voronoi"),
+            "fixed radius",
+        ),
+        (lambda _: ActiveArea(ghost_area=1e-9), "ghost_area must be from"),
+        (lambda _: ActiveArea(repeats=0), "repeats must be at least 1"),
+        (lambda _: ActiveArea(repeats=10**6), "repeats must be at most"),
+        (lambda _: PassiveArea(seed=2**64), "seed must be at most"),
+        (lambda _: VoronoiArea(0), "radius_factor must be from"),
+    ],
+)
+def test_bad_arguments(call, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        call(sample("dijet")[:1])
