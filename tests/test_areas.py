@@ -356,7 +356,7 @@ def test_definitions_are_values():
         (lambda p: awkjet.cluster(p, area=True), "area must be one of"),
         (
             lambda p: awkjet.cluster(p, "durham", n_jets=2, area="active"),
-            "no area .* durham",
+            "no active area for durham",
         ),
         (lambda p: awkjet.cluster(p, R=1000, area="active"), "radius of at most"),
         (

@@ -118,6 +118,29 @@ def test_structures_line_up():
     ]
 
 
+def test_ghosts_keep_their_methods_and_attributes():
+    class Tagged(ak.Array):
+        def twice(self):
+            return 2 * self["pt"]
+
+    objects = ak.Array(
+        [at(1.0)],
+        with_name="Tagged",
+        behavior={("*", "Tagged"): Tagged},
+        attrs={"a": 1, "b": 1},
+    )
+    jets = awkjet.cluster(ak.Array([at(1.0)], attrs={"a": 0}), ghosts={"b": objects})
+    assert jets.b.twice().tolist() == [[[22.0]]]
+    assert dict(jets.attrs) == {"a": 0, "b": 1}
+
+
+def test_ghosts_count_towards_an_algorithms_limit():
+    with pytest.raises(ValueError, match="200,001 particles and ghosts, but the limit"):
+        awkjet.cluster(
+            np.ones((1, 4)), "durham", n_jets=1, ghosts={"b": np.ones((200_000, 4))}
+        )
+
+
 def test_an_events_ghosts_serve_all_its_subjets():
     particles, objects = ak.Array([at(1.0, 1.3, 3.0)]), ak.Array([at(3.0, 1.29)])
     jets = awkjet.cluster(particles, constituents=True)

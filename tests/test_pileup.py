@@ -71,7 +71,7 @@ def jet_estimator(definition, area, max_rapidity):
 
 
 @pytest.mark.parametrize("definition", [awkjet.Kt(), awkjet.Cambridge(0.6)])
-@pytest.mark.parametrize("max_rapidity", [0.8, 2.5])
+@pytest.mark.parametrize("max_rapidity", [0.02, 0.8, 2.5])
 def test_jet_median_of_voronoi_areas_equals_fastjets(definition, max_rapidity):
     area, particles = (
         fastjet.AreaDefinition(fastjet.VoronoiAreaSpec(1.0)),
@@ -169,7 +169,8 @@ def test_subtraction_restores_the_leading_jet():
     before, after = (
         ak.mean(x.pt - alone.pt) for x in (jets, awkjet.subtract_area(jets, rho))
     )
-    assert abs(after) < 2.5 < 5 < before
+    assert before > 5
+    assert abs(after) < 2.5
 
 
 @pytest.mark.parametrize("case", CONTRIB_CASES)
@@ -307,14 +308,17 @@ def with_areas(particles):
             lambda p: awkjet.soft_killer(p, max_rapidity=1, tile_size=6),
             "at least two tiles",
         ),
-        (lambda p: awkjet.jet_median(p, "durham", max_rapidity=2), "no area"),
+        (
+            lambda p: awkjet.jet_median(p, "durham", max_rapidity=2),
+            "no active area for durham",
+        ),
         (lambda p: awkjet.subtract_area(awkjet.cluster(p), 1), "have no area"),
         (
             lambda p: awkjet.subtract_area(with_areas(p), [1.0]),
             "rho must be for the same events",
         ),
         (lambda p: awkjet.subtract_area(with_areas(p), -1), "rho must be from 0"),
-        (lambda p: awkjet.subtract_area(with_areas(p), np.inf), "rho must be from 0"),
+        (lambda p: awkjet.subtract_area(with_areas(p), np.inf), "rho must be finite"),
         (lambda p: awkjet.subtract_area(with_areas(p), "1"), "rho must"),
         (
             lambda p: awkjet.subtract_area(with_areas(p), [1, None]),

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import awkward as ak
 import numpy as np
+import numpy.typing as npt
 from awkward.contents import ListArray, NumpyArray
 from awkward.index import Index64
 
+from awkjet._arrays.behavior import jet_behavior
 from awkjet._arrays.jets import lists_of
 from awkjet._arrays.matching import _enclosed
 from awkjet._arrays.particle_lists import ParticleLists
@@ -35,6 +38,18 @@ def aligned_lists(
     )
 
 
+def inheriting(result: ak.Array, inputs: Sequence[ak.Array]) -> ak.Array:
+    """The result with the behaviours and attributes of all inputs. The earliest win."""
+    behavior: dict[Any, Any] = {}
+    attrs: dict[str, Any] = {}
+    for given in reversed(inputs):
+        behavior.update(given.behavior or {})
+        attrs.update(given.attrs)
+    return ak.Array(
+        result.layout, behavior=jet_behavior(behavior or None), attrs=attrs or None
+    )
+
+
 def value_of_each_list(lists: ParticleLists, values: Any, name: str) -> Floats:
     """Broadcast numbers to the lists. Those that are missing become NaN."""
     return _spread(_list_numbers(lists), len(lists.counts), values, np.nan, name)
@@ -51,7 +66,9 @@ def _list_numbers(lists: ParticleLists) -> Any:
     return lists.wrap(NumpyArray(np.arange(len(lists.counts))))
 
 
-def _spread(numbers: Any, length: int, values: Any, missing: float, name: str) -> Any:
+def _spread(
+    numbers: Any, length: int, values: Any, missing: float, name: str
+) -> npt.NDArray[Any]:
     """The value that broadcasts to each of the numbers 0 to length - 1."""
     numbers = _enclosed(numbers)
     values = _enclosed(ak.Array(values) if np.iterable(values) else values)

@@ -112,4 +112,5 @@ def _coordinate(name: str, momenta: Mapping[str, Floats]) -> Floats:
     if "mass" in momenta:
         return momenta["mass"]
     m2 = (energy + pz) * (energy - pz) - pt * pt
-    return np.copysign(np.sqrt(np.abs(m2)), m2)
+    mass: Floats = np.copysign(np.sqrt(np.abs(m2)), m2)
+    return mass

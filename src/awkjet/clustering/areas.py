@@ -16,7 +16,13 @@ from awkjet._kernels.areas.sums import JetAreas, NodeAreas
 from awkjet._kernels.compiler import Floats, Ints, Scratch
 from awkjet._kernels.kinematics import Particles
 from awkjet._parallel import Columns
-from awkjet.area_definitions import AnyArea, GhostedArea, PassiveArea, VoronoiArea
+from awkjet.area_definitions import (
+    ActiveArea,
+    AnyArea,
+    GhostedArea,
+    PassiveArea,
+    VoronoiArea,
+)
 from awkjet.clustering.ghosts import Clustered, JointEvents, ghost_scale
 from awkjet.clustering.translation import measure_of
 
@@ -72,7 +78,7 @@ class _Cells(AreaMethod):
         self._lone_area = math.pi * self._cell_radius**2
 
     def cost(self, counts: Ints) -> Floats:
-        return _VORONOI_COST * counts
+        return _VORONOI_COST * counts.astype(np.float64)
 
     def _add_to_nodes(
         self, scratch: Scratch, real: Clustered, areas: NodeAreas
@@ -177,6 +183,8 @@ def area_method(
             radius, power = R, p
         case d.VariableR(R_max=radius, p=power), GhostedArea():
             pass
+        case d.Definition(name="siscone"), ActiveArea() | VoronoiArea():
+            radius, power = definition.to_dict()["R"], 0.0  # its ghosts are clustered
         case d.VariableR(), _:
             msg = (
                 "a Voronoi area needs a fixed radius: use area='active' for variable_r"
@@ -184,8 +192,9 @@ def area_method(
             raise ValueError(msg)
         case _:
             msg = (
-                f"no area is available for {definition.name}: areas are regions in rapidity "
-                "and azimuth, for 'antikt', 'kt', 'cambridge', 'genkt' and VariableR"
+                f"there is no {area.name} area for {definition.name}: areas are regions in "
+                "rapidity and azimuth, for 'antikt', 'kt', 'cambridge', 'genkt' and "
+                "VariableR, and if active or Voronoi for 'siscone'"
             )
             raise ValueError(msg)
     if isinstance(area, VoronoiArea):

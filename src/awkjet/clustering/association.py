@@ -15,8 +15,8 @@ from awkjet._kernels.areas import association, joint
 from awkjet._kernels.areas.nodes import NO_HOST
 from awkjet._kernels.compiler import Ints, Scratch
 from awkjet._parallel import Columns
-from awkjet.clustering.ghosts import Clustered, JointEvents, ghost_plan, ghost_scale
-from awkjet.clustering.plan import Plan
+from awkjet.clustering.ghosts import Clustered, JointEvents, ghost_scale
+from awkjet.definitions import Definition
 from awkjet.errors import InvalidMomentumError
 
 
@@ -24,17 +24,17 @@ class Association:
     """One collection of ghosts. It is clustered without the others, so they cannot sway it."""
 
     def __init__(
-        self, plan: Plan, lists: ParticleLists, name: str, objects: Any
+        self, definition: Definition, lists: ParticleLists, name: str, objects: Any
     ) -> None:
-        self._scale, self._name = ghost_scale(plan.definition), name
+        self._scale, self._name = ghost_scale(definition), name
         self._label = f"ghosts[{name!r}]"
         try:
             given = ParticleLists(objects)
         except TypeError as error:
             msg = f"{self._label}: {error}"
             raise TypeError(msg) from None
+        self.array = given.array
         self._ghosts = aligned_lists(lists, given, self._label)
-        ghost_plan(plan).chunks(self._ghosts, 1)  # refuses lists that are too long
 
     def cost(self, counts: Ints) -> Ints:
         return counts + self._ghosts.counts
@@ -77,7 +77,7 @@ class Association:
 
 
 def associations_of(
-    plan: Plan, lists: ParticleLists, ghosts: object
+    definition: Definition, lists: ParticleLists, ghosts: object
 ) -> list[Association]:
     if ghosts is None:
         return []
@@ -90,4 +90,4 @@ def associations_of(
         if is_taken(name) or is_taken(f"{name}_index") or f"{name}_index" in ghosts:
             msg = f"the name {name!r} clashes with another field or method of the jets: choose another"
             raise ValueError(msg)
-    return [Association(plan, lists, *item) for item in ghosts.items()]
+    return [Association(definition, lists, *item) for item in ghosts.items()]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
 
@@ -49,11 +49,6 @@ def ghost_scale(definition: Definition) -> float:
     return 2.0 ** -max(round(300 / max(power, 1.0)), 60)
 
 
-def ghost_plan(plan: Plan) -> Plan:
-    """The user's strategy may be far too slow for so many ghosts, so take the default."""
-    return type(plan)(plan.definition)
-
-
 def with_extra_cost(
     chunks: list[Chunk], extra: Floats | Ints | float, threads: int
 ) -> list[Chunk]:
@@ -63,6 +58,17 @@ def with_extra_cost(
     return split_by_cost(np.repeat(means, lengths) + extra, threads)
 
 
+class _Sizes(NamedTuple):
+    """As much of `ParticleLists` as a plan needs to check its limits."""
+
+    counts: Ints
+
+    def refuse_above(self, limit: int, reason: str) -> None:
+        if (largest := self.counts.max(initial=0)) > limit:
+            msg = f"an event has {largest:,} particles and ghosts, but {reason}: use fewer ghosts"
+            raise ValueError(msg)
+
+
 class JointEvents:
     """Events with room for ghosts after their real particles. Write those, then cluster."""
 
@@ -70,6 +76,9 @@ class JointEvents:
         self._real = real
         self.offsets = real.history.offsets + offsets_of(n_ghosts)
         self.ghost_starts = self.offsets[1:] - n_ghosts
+        # The user's strategy may be far too slow for so many ghosts, so take the default.
+        self._plan = type(real.plan)(real.plan.definition)
+        self._plan.chunks(cast("Any", _Sizes(np.diff(self.offsets))), 1)
         self.particles = Particles.allocate(int(self.offsets[-1]), angles=True)
 
     def cluster(self, scratch: Scratch) -> tuple[History, Indices]:
@@ -78,8 +87,9 @@ class JointEvents:
         joint.copy_lists(
             real.offsets, particles, 1.0, self.offsets[:-1], self.particles
         )
-        plan = ghost_plan(self._real.plan)
-        history = plan.history(scratch, self.offsets, self.particles, ordered=False)
+        history = self._plan.history(
+            scratch, self.offsets, self.particles, ordered=False
+        )
         hosts = np.empty(self.offsets[-1], np.int32)
         scratch.run(joint.find_hosts, real, history, hosts)
         return history, hosts

@@ -7,6 +7,7 @@ from typing import Any
 
 import awkward as ak
 
+from awkjet._arrays.alignment import inheriting
 from awkjet._arrays.particle_lists import ParticleLists
 from awkjet._kernels.compiler import Scratch
 from awkjet._parallel import Chunk, Columns, collect, thread_count
@@ -105,7 +106,7 @@ def cluster(
     )
     threads = thread_count(threads)
     lists = ParticleLists(particles)
-    associations = associations_of(plan, lists, ghosts)
+    associations = associations_of(plan.definition, lists, ghosts)
     extras: list[Extra] = [method, *associations] if method else [*associations]
     chunks = plan.chunks(lists, threads)
     if extras:
@@ -129,7 +130,10 @@ def cluster(
     fields = {
         name: field for extra in extras for name, field in extra.fields(columns).items()
     }
-    return wrap_jets(lists, columns, fields)
+    jets = wrap_jets(lists, columns, fields)
+    if associations:
+        return inheriting(jets, [lists.array, *(ghost.array for ghost in associations)])
+    return jets
 
 
 def _check_meaning(chosen: Definition, *, exclusive: bool) -> None:

@@ -66,7 +66,9 @@ def jet_medians(
         if choice.empty_jet_area:
             empty_area = 2 * choice.half_range * TWO_PI - covered
             n_empty = empty_area / choice.empty_jet_area
-        mean_area = (used_area + empty_area) / (n_used + n_empty)
+        # Jets that overhang a narrow range make the empty area negative.
+        n_all = n_used + n_empty
+        mean_area = max(used_area + empty_area, 0.0) / n_all if n_all > 0.0 else 0.0
         found.rho[number], found.sigma[number] = ranker.median_and_spread(
             pts[0:n_used], n_empty, mean_area
         )
