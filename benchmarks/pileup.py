@@ -74,7 +74,19 @@ def cases(events: ak.Array, few: int, rho: float) -> Iterator[Case]:
     """Ghosts make FastJet slow, so those cases take only a few of the events."""
     yield area_case(events[:few], awkjet.AntiKt(), ACTIVE)
     yield area_case(events[:few], awkjet.Kt(), ACTIVE)
-    yield area_case(events[:few], awkjet.Kt(), ACTIVE, min_pt=0)
+    yield (every := area_case(events[:few], awkjet.Kt(), ACTIVE, min_pt=0))
+    reach = (
+        float(
+            ak.max(abs(awkjet.cluster(every.particles).rapidity), axis=1)
+            .to_numpy()
+            .mean()
+        )
+        + 1
+    )
+    yield every._replace(
+        label=f"the same, FastJet's ghosts to rapidity {reach:.1f}",
+        parameters={**every.parameters, "ghost_range": reach},
+    )
     yield area_case(events[:few], awkjet.Cambridge(), ACTIVE)
     yield area_case(events[:few], awkjet.Cambridge(), PASSIVE)
     yield area_case(events[: 4 * few], awkjet.Kt(), VORONOI)
@@ -152,7 +164,7 @@ def run(arguments: argparse.Namespace) -> bool:
     report.print_heading("Areas and pile-up")
     print(
         "Processor time on one thread. The ghosts are equally dense: FastJet's stop at "
-        "|y| = 6, and awkjet's follow the jets, which in `dijet` reach |y| = 10 with no `min_pt`.\n"
+        "|y| = 6, and awkjet's follow the jets, however far forward those are.\n"
     )
     for name, events, few, rho in (
         ("dijet", samples.repeated("dijet"), 40, 1.0),
