@@ -32,7 +32,7 @@ class Case(NamedTuple):
     label: str
     particles: ak.Array
     ours: Callable[..., object]
-    query: str
+    tool: str
     parameters: dict[str, Any]
 
 
@@ -111,7 +111,7 @@ def timed_row(case: Case, repeats: int) -> list[str]:
         return time.process_time() - start
 
     theirs = functools.partial(
-        fastjet.seconds, case.query, case.particles, **case.parameters
+        fastjet.seconds, case.tool, case.particles, **case.parameters
     )
     best = best_seconds({"ours": ours, "theirs": theirs}, repeats)
     each = [

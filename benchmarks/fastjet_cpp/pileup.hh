@@ -1,11 +1,7 @@
-// FastJet's areas and pile-up tools, behind the interface of harness.cpp.
+// FastJet's areas and pile-up tools, included by harness.cpp.
 //
-// Every query reports the processor time of its loop as "seconds". With "record 0" it
+// Every tool reports the processor time of its loop as "seconds". With "record 0" it
 // keeps no other column, so that the time is FastJet's alone.
-
-#define harness_run clustering_run
-#include "harness.cpp"
-#undef harness_run
 
 #include <fastjet/ClusterSequenceArea.hh>
 #include <fastjet/contrib/ConstituentSubtractor.hh>
@@ -16,7 +12,7 @@
 
 #include <ctime>
 
-namespace {
+namespace pileup {
 
 template <class Visitor>
 void time_each(const Events &events, Answer &answer, Visitor visit) {
@@ -130,20 +126,9 @@ const std::map<std::string, void (*)(const Events &, const Request &, Answer &)>
     {"soft_killer", soft_killer},
     {"subtract_constituents", subtract_constituents}};
 
-}  // namespace
-
-extern "C" Answer *harness_run(const Events *events, const char *request_text) {
-  fj::ClusterSequence::set_fastjet_banner_stream(nullptr);
-  fj::Error::set_print_errors(false);
+void run(const Events &events, const Request &request, Answer &answer) {
   fj::LimitedWarning::set_default_stream(nullptr);
-  auto *answer = new Answer;
-  try {
-    const Request request(request_text);
-    look_up(TOOLS, request.word("query"), "unknown query")(*events, request, *answer);
-  } catch (const fj::Error &error) {
-    answer->error = "FastJet: " + error.message();
-  } catch (const std::exception &error) {
-    answer->error = error.what();
-  }
-  return answer;
+  look_up(TOOLS, request.word("tool"), "unknown tool")(events, request, answer);
 }
+
+}  // namespace pileup
