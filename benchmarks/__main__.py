@@ -4,12 +4,32 @@ from __future__ import annotations
 
 import argparse
 
-from . import family, ladder, memory, overheads, phases, standard, substructure, sweep
+from . import (
+    family,
+    ladder,
+    memory,
+    overheads,
+    phases,
+    pileup,
+    standard,
+    substructure,
+    sweep,
+)
 from .fastjet_cpp import BuildError
 
 # A benchmark is a module with add_arguments(parser) and run(arguments), which
 # returns whether its checks passed.
-BENCHMARKS = (standard, family, ladder, sweep, substructure, overheads, phases, memory)
+BENCHMARKS = (
+    standard,
+    family,
+    ladder,
+    sweep,
+    substructure,
+    pileup,
+    overheads,
+    phases,
+    memory,
+)
 
 
 def main() -> int:

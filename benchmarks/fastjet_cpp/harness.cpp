@@ -208,6 +208,7 @@ const std::map<std::string, Query> QUERIES = {
 
 }  // namespace
 
+#include "pileup.hh"
 #include "substructure.hh"
 
 extern "C" {
@@ -219,6 +220,7 @@ Answer *harness_run(const Events *events, const char *request_text) {
   try {
     const Request request(request_text);
     if (request.word("query") == "substructure") substructure::run(*events, request, *answer);
+    else if (request.word("query") == "pileup") pileup::run(*events, request, *answer);
     else look_up(QUERIES, request.word("query"), "unknown query")(*events, Job(request), *answer);
   } catch (const fj::Error &error) {
     answer->error = "FastJet: " + error.message();

@@ -1,6 +1,7 @@
 """Fast jet clustering on Awkward Arrays."""
 
 from awkjet._version import __version__
+from awkjet.area_definitions import ActiveArea, Area, PassiveArea, VoronoiArea
 from awkjet.clustering import ClusterSequence, cluster, jet_index
 from awkjet.definitions import (
     AntiKt,
@@ -18,6 +19,13 @@ from awkjet.definitions import (
     definition,
 )
 from awkjet.errors import InvalidMomentumError
+from awkjet.pileup import (
+    grid_median,
+    jet_median,
+    soft_killer,
+    subtract_area,
+    subtract_constituents,
+)
 from awkjet.substructure import (
     angularity,
     energy_correlator,
@@ -35,7 +43,9 @@ from awkjet.substructure import (
 from awkjet.weights import weighted
 
 __all__ = [
+    "ActiveArea",
     "AntiKt",
+    "Area",
     "Cambridge",
     "Centauro",
     "ClusterSequence",
@@ -47,8 +57,10 @@ __all__ = [
     "InvalidMomentumError",
     "Jade",
     "Kt",
+    "PassiveArea",
     "Valencia",
     "VariableR",
+    "VoronoiArea",
     "__version__",
     "angularity",
     "cluster",
@@ -56,14 +68,19 @@ __all__ = [
     "energy_correlator",
     "exclusive_subjets",
     "filter_subjets",
+    "grid_median",
     "jet_index",
+    "jet_median",
     "lund",
     "mass_drop",
     "njettiness",
     "nsubjettiness",
     "prune",
     "soft_drop",
+    "soft_killer",
     "splitting_scale",
+    "subtract_area",
+    "subtract_constituents",
     "trim",
     "weighted",
 ]
