@@ -1,0 +1,209 @@
+"""From a cone definition to the kernel calls that find its jets and its stable cones."""
+
+from __future__ import annotations
+
+import math
+import sys
+from typing import Any
+
+import awkward as ak
+import numpy as np
+
+from awkjet._arrays.cones import cone_records
+from awkjet._arrays.jets import lists_of
+from awkjet._arrays.particle_lists import ParticleLists
+from awkjet._arrays.structure import offsets_of, positions
+from awkjet._checks import check_flag
+from awkjet._kernels.compiler import Ints, Scratch
+from awkjet._kernels.history import History
+from awkjet._kernels.kinematics import Particles
+from awkjet._kernels.siscone import events, geometry
+from awkjet._kernels.siscone.split_merge import Rules
+from awkjet._parallel import Chunk, Columns, collect, split_by_cost, thread_count
+from awkjet.definitions import Cone, Definition, SISCone, SphericalSISCone, definition
+
+MOST_PARTICLES = 100_000  # a sweep's labels have room for 2**17
+_SCALES = {
+    "pttilde": geometry.PT_TILDE,
+    "pt": geometry.PT,
+    "mt": geometry.MT,
+    "Et": geometry.ET,
+    "E": geometry.ENERGY,
+    "Etilde": geometry.E_TILDE,
+}
+
+
+class ConePlan:
+    """As `Plan`. Its histories are artificial, and good only for inclusive jets."""
+
+    def __init__(self, definition: Cone, strategy: str = "auto") -> None:
+        if strategy != "auto":
+            msg = f"{definition.name} has no choice of strategy: leave out {strategy=}"
+            raise ValueError(msg)
+        self.definition = definition
+        self.geometry, threshold = _surface_of(definition)
+        self.rules = Rules(
+            overlap=definition.overlap,
+            max_passes=definition.max_passes or sys.maxsize,
+            threshold=threshold,
+            stopping_scale=definition.stopping_scale,
+            weighted_splitting=definition.weighted_splitting,
+            progressive=definition.progressive,
+        )
+
+    def chunks(self, lists: ParticleLists, threads: int) -> list[Chunk]:
+        """Share out the work, or refuse it if an event is too large."""
+        reason = f"the limit for {self.definition.name} is {MOST_PARTICLES:,}"
+        lists.refuse_above(MOST_PARTICLES, reason)
+        return split_by_cost(2 + 5 * lists.counts + lists.counts**2 // 30, threads)
+
+    def history(
+        self,
+        scratch: Scratch,
+        offsets: Ints,
+        particles: Particles,
+        *,
+        ordered: bool = True,  # noqa: ARG002 (no order of these steps means anything)
+    ) -> History:
+        history = History.allocate(offsets)
+        scratch.run(events.cluster_cones, self.geometry, self.rules, particles, history)
+        return history
+
+
+def _surface_of(cone: Cone) -> tuple[geometry.Geometry, float]:
+    """The geometry, and the threshold on what it calls hardness."""
+    R = cone.R
+    common: dict[str, Any] = {
+        "radius": R,
+        "cancellation": 1 / math.cos(R),
+        "scale": _SCALES[cone.scale],
+    }
+    match cone:
+        case SISCone():
+            return geometry.Cylinder(
+                inside=R * R,
+                nearby=4 * R * R,
+                chart_unit=0.5 / R,
+                chart_radius=0.5,
+                chart_stretch=0.5 / R,
+                **common,
+            ), cone.protojet_min_pt
+        case SphericalSISCone():
+            return geometry.Sphere(
+                # On the sphere, the edge belongs to the cone.
+                inside=math.nextafter(4 * math.sin(R / 2) ** 2, math.inf),
+                nearby=4 * math.sin(R) ** 2,
+                chart_unit=1 / math.tan(R),
+                chart_radius=math.tan(R / 2) / math.tan(R),
+                chart_stretch=1 / math.sin(2 * R),
+                **common,
+            ), cone.protojet_min_E
+    msg = f"{type(cone).__name__} is neither SISCone nor SphericalSISCone"
+    raise TypeError(msg)
+
+
+def stable_cones(
+    particles: Any,
+    algorithm: str | Definition = "siscone",
+    *,
+    R: float | None = None,
+    constituents: bool = False,
+    threads: int | None = None,
+) -> ak.Array:
+    """Find the stable cones of each list of particles: SISCone before split-merge.
+
+    A set of particles is a stable cone if it is just those within ``R`` of its own sum.
+
+    Parameters
+    ----------
+    particles, R, constituents, threads
+        As in `awkjet.cluster`.
+    algorithm
+        ``"siscone"``, ``"siscone_spherical"``, or a definition of either. Its radius and
+        its ``max_passes`` decide the cones; its other parameters act only after them.
+
+    Returns
+    -------
+    A list of cones for each list of particles, by falling pt. They are like jets, but may
+    overlap, and have a ``pass_index``: 0 if they are stable among all particles, 1 if
+    among those in no cone of pass 0, and so on.
+
+    Examples
+    --------
+    >>> particles = ak.zip({"pt": [[30, 20]], "eta": [[0, 0.6]], "phi": 0, "mass": 0})
+    >>> stable_cones(particles, R=0.4, constituents=True).constituent_index.tolist()
+    [[[0, 1], [0], [1]]]
+    """
+    chosen = definition(algorithm, R=R)
+    if not isinstance(chosen, Cone):
+        msg = f"{chosen.name} has no stable cones: use 'siscone' or 'siscone_spherical'"
+        raise TypeError(msg)
+    if chosen.progressive:
+        msg = (
+            "with progressive removal the jets are the stable cones that count: "
+            "use awkjet.cluster, or leave out progressive"
+        )
+        raise ValueError(msg)
+    plan, constituents = ConePlan(chosen), check_flag("constituents", constituents)
+    threads = thread_count(threads)
+    lists = ParticleLists(particles)
+
+    def work(scratch: Scratch, chunk: Chunk) -> Columns:
+        found = _find_cones(scratch, plan, *lists.read(chunk.start, chunk.stop))
+        starts = lists.starts[chunk.start : chunk.stop]
+        return _cone_columns(found, starts, constituents=constituents)
+
+    columns = collect(work, plan.chunks(lists, threads), threads)
+    cones = cone_records(columns, lists.content)
+    return lists.wrap(lists_of(columns["offsets"], cones))
+
+
+def _find_cones(
+    scratch: Scratch, plan: ConePlan, offsets: Ints, particles: Particles
+) -> events.StableCones:
+    largest = int(np.diff(offsets).max(initial=0))
+    # Untouched pages cost nothing, so guess generously. A second try knows the sizes.
+    room = (int(offsets[-1]), 64 * int(offsets[-1]))
+    while True:
+        found = events.StableCones(
+            offsets=np.zeros(len(offsets), np.int64),
+            momenta=Particles.allocate(room[0]),
+            pass_index=np.empty(room[0], np.int64),
+            member_offsets=np.zeros(room[0] + 1, np.int64),
+            members=np.empty(room[1], np.int64),
+        )
+        needed = scratch.run(
+            events.list_stable_cones,
+            plan.geometry,
+            plan.rules.max_passes,
+            offsets,
+            largest,
+            particles,
+            found,
+        )
+        if needed[0] <= room[0] and needed[1] <= room[1]:
+            return found
+        room = needed
+
+
+def _cone_columns(
+    found: events.StableCones, starts: Ints, *, constituents: bool
+) -> Columns:
+    """Put the cones in the order of falling pt, and their members in rising order."""
+    event = np.repeat(np.arange(len(starts)), np.diff(found.offsets))
+    pt = np.hypot(found.momenta.px[: len(event)], found.momenta.py[: len(event)])
+    order = np.lexsort((-pt, event))
+    columns: Columns = {
+        name: column[order] for name, column in found.momenta.columns().items()
+    }
+    columns["pass_index"], columns["offsets"] = found.pass_index[order], found.offsets
+    if constituents:
+        sizes = np.diff(found.member_offsets)[order]
+        offsets = offsets_of(sizes)
+        index = found.members[positions(found.member_offsets[order], offsets)]
+        cone = np.repeat(np.arange(len(order)), sizes)
+        index = index[np.lexsort((index, cone))]
+        columns["constituent_offsets"] = offsets
+        columns["constituent_index"] = index.astype(np.int32)
+        columns["constituent_position"] = starts[event[cone]] + index
+    return columns
