@@ -66,11 +66,11 @@ def run(arguments: argparse.Namespace) -> bool:
 
 
 def _cells() -> Iterator[Cell]:
-    # FastJet takes up to 0.3 ms for a particle, so these are smaller than other samples.
+    # FastJet takes seconds for one event with pile-up, so these are smaller than other samples.
     chosen = {
-        "constituents": samples.jet_constituents(30_000),
-        "dijet": samples.repeated("dijet", 20_000),
-        "dijet+15": samples.with_pileup("dijet", 15, 7_000),
+        "constituents": samples.jet_constituents(20_000),
+        "dijet": samples.repeated("dijet", 15_000),
+        "dijet+15": samples.with_pileup("dijet", 15, 4_000),
     }
     for (name, particles), R in itertools.product(chosen.items(), RADII):
         yield Cell(name, particles, f"SISCone {R}", awkjet.SISCone(R), INCLUSIVE)

@@ -24,13 +24,13 @@ _SCHEME_ALIASES = {f"{scheme}_scheme": scheme for scheme in RECOMBINATION_SCHEME
 
 # Below the least R, rounding in the angles would matter. Beyond the largest power,
 # pt^(2p) would leave the range of float64 for momenta that do occur.
-_RADII = (1e-6, 1000.0)
+RADII = (1e-6, 1000.0)
 _POWERS = (-20.0, 20.0)
 _MOMENTA = (-1e100, 1e100)
 _BOUNDS = {
-    "R": _RADII,
-    "R_min": (0.0, _RADII[1]),
-    "R_max": _RADII,
+    "R": RADII,
+    "R_min": (0.0, RADII[1]),
+    "R_max": RADII,
     "p": _POWERS,
     "beta": _POWERS,
     "gamma": _POWERS,

@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import ClassVar
 
 from awkjet._checks import check_choice, check_count, check_flag, check_number
-from awkjet.definitions.base import Definition
+from awkjet.definitions.base import RADII, Definition
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,8 @@ class Cone(Definition):
             case "R" if check_number(name, value) >= math.pi / 2:
                 msg = f"R must be below π/2 for {self.name}, not {value}"
                 raise ValueError(msg)
+            case "R":
+                return check_number(name, value, RADII[0], math.pi / 2)
             case "max_passes":
                 return check_count(name, value, least=1)
             case "scale":
