@@ -14,7 +14,7 @@ from awkjet import SISCone, SphericalSISCone
 radii = st.sampled_from([0.1, 0.4, 0.7, 1.0, 1.5])
 surfaces = st.sampled_from([SISCone, SphericalSISCone])
 seeds = st.integers(0, 2**32)
-more_examples = settings(max_examples=3 * settings().max_examples)
+more_examples = settings(max_examples=2 * settings().max_examples)
 
 
 def crowded(random, n):

@@ -44,8 +44,8 @@ def thrust(particles: Any, *, threads: int | None = None) -> Any:
     --------
     >>> particles = np.array([[0, 0, 4, 4], [3, 0, -4, 5], [-3, 0, -4, 5.0]])
     >>> shape = thrust(particles)
-    >>> round(shape.thrust * 14, 6), round(shape.major * 14, 6), round(shape.axis.z, 6)
-    (12.0, 6.0, 1.0)
+    >>> print(f"{shape.thrust:.4f} {shape.major:.4f} {shape.axis.z:.4f}")
+    0.8571 0.4286 1.0000
     """
     return _shapes(particles, threads, transverse=False)
 
@@ -67,8 +67,8 @@ def transverse_thrust(particles: Any, *, threads: int | None = None) -> Any:
     --------
     >>> particles = np.array([[0, 3, 4, 5], [0, -4, 3, 5.0]])
     >>> shape = transverse_thrust(particles)
-    >>> shape.thrust, shape.minor, shape.axis.y
-    (1.0, 0.0, 1.0)
+    >>> print(shape.thrust, shape.minor, shape.axis.y)
+    1.0 0.0 1.0
     """
     return _shapes(particles, threads, transverse=True)
 

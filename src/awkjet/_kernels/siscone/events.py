@@ -17,10 +17,10 @@ from awkjet._kernels.history import BEAM, EventHistory, History
 from awkjet._kernels.kinematics import Momentum, Particles, add, pt_squared
 from awkjet._kernels.siscone.geometry import Geometry
 from awkjet._kernels.siscone.inputs import new_inputs
-from awkjet._kernels.siscone.protojets import Protojets, new_protojets
+from awkjet._kernels.siscone.protojets import NONE, Protojets, new_protojets
 from awkjet._kernels.siscone.ranking import Ranking, new_ranking
 from awkjet._kernels.siscone.search import Sweep, new_sweep
-from awkjet._kernels.siscone.split_merge import NO_JET, Rules, next_jet
+from awkjet._kernels.siscone.split_merge import Rules, next_jet
 
 
 @kernel
@@ -77,7 +77,7 @@ def _split_and_merge(
         ranking.insert(geometry, j)
     while True:
         jet = next_jet(geometry, rules, ranking)
-        if jet == NO_JET:
+        if jet == NONE:
             break
         _record_jet(sweep.cones, jet, event)
 
@@ -105,12 +105,14 @@ def _remove_progressively(
                 sweep.around(geometry, slot)
         for j in range(first, cones.count):
             ranking.insert(geometry, j)
-        if not ranking.count:
+        jet = NONE
+        while ranking.count and jet == NONE:
+            leader = ranking.pop(ranking.count - 1)
+            jet = leader if cones.is_intact(leader) else NONE
+        if jet == NONE:
             break
-        jet = ranking.pop(ranking.count - 1)
         _record_jet(cones, jet, event)
         cones.remove_members(jet)
-        ranking.drop_overlapping(jet)
         centre, reach = cones.axis(geometry, jet), 4.001 * geometry.radius
 
 

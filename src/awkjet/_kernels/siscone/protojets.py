@@ -23,6 +23,8 @@ from awkjet._kernels.siscone.geometry import Geometry, components_of
 from awkjet._kernels.siscone.inputs import WORD, Inputs
 from awkjet._kernels.triples import Triple
 
+NONE = -1  # in place of a protojet's number
+
 
 class Protojets(Struct):
     """Bit sets over the slots. Protojet j has only the words from ``low[j]`` to ``high[j]``.
@@ -39,7 +41,9 @@ class Protojets(Struct):
     low: Ints
     high: Ints
     rows: Floats
-    fingerprint: Floats  # equal for equal cones
+    # Stable cones with the same first member are a linked list, for spotting repeats.
+    latest_from: Ints  # for each slot
+    previous: Ints
     listed: Indices
 
     @inline
@@ -48,16 +52,18 @@ class Protojets(Struct):
     ) -> None:
         self.inputs.fill(geometry, particles, start, stop)
         self.count = self.n_words = 0
+        for slot in range(self.inputs.count):
+            self.latest_from[slot] = NONE
 
     @outline
     def make_room(self) -> None:
-        """Allow for writing protojet number ``count``, which is not yet counted."""
-        if self.count + WIDTH >= len(self.low):
+        """Allow for writing two more protojets, which are not yet counted."""
+        if self.count + 2 > len(self.low):
             self.origin = doubled(self.scratch, self.origin)
             self.low = doubled(self.scratch, self.low)
             self.high = doubled(self.scratch, self.high)
             self.rows = doubled(self.scratch, self.rows)
-            self.fingerprint = doubled(self.scratch, self.fingerprint)
+            self.previous = doubled(self.scratch, self.previous)
 
     @outline
     def allot(self, j: int, low: int, high: int) -> None:
@@ -156,6 +162,21 @@ class Protojets(Struct):
                 count, bits = count + 1, bits & (bits - 1)
         return self.listed[0:count]
 
+    @inline
+    def first_member(self, j: int) -> int:
+        for word in range(self.low[j], self.high[j]):
+            if self.word(j, word):
+                return WORD * word + lowest_bit(self.word(j, word))
+        return NONE
+
+    @inline
+    def is_intact(self, j: int) -> bool:
+        """Whether none of the members has been removed."""
+        slots, intact = self.members(j), True
+        for k in range(len(slots)):
+            intact &= self.inputs.is_free(slots[k])
+        return intact
+
     @outline
     def remove_members(self, j: int) -> None:
         """Take the members out of all later searches."""
@@ -183,6 +204,7 @@ def new_protojets(scratch: Scratch, inputs: Inputs) -> Protojets:
     protojets.low = take(scratch, capacity, np.int64)
     protojets.high = take(scratch, capacity, np.int64)
     protojets.rows = take(scratch, WIDTH * capacity, np.float64)
-    protojets.fingerprint = take(scratch, capacity, np.float64)
+    protojets.latest_from = take(scratch, n_inputs, np.int64)
+    protojets.previous = take(scratch, capacity, np.int64)
     protojets.listed = take(scratch, n_inputs, np.int32)
     return protojets

@@ -14,11 +14,22 @@ from awkjet._kernels.compiler import (
     outline,
     take,
 )
-from awkjet._kernels.compiler.simd import element, splat
+from awkjet._kernels.compiler.simd import (
+    WIDTH,
+    bitmask,
+    count_from,
+    element,
+    load,
+    lowest_bit,
+    splat,
+)
 from awkjet._kernels.kinematics import Momentum, p_squared
 from awkjet._kernels.siscone.geometry import E_TILDE, SIZE, Geometry, components_of
-from awkjet._kernels.siscone.protojets import Protojets, doubled
+from awkjet._kernels.siscone.protojets import NONE, Protojets, doubled
 
+# An entry packs a protojet's number with its range of words, to be scanned as vectors.
+_LOW, _HIGH = 32, 48
+_NUMBER_MASK, _WORD_MASK = 2**_LOW - 1, 2 ** (_HIGH - _LOW) - 1
 _TIE = 5e-13
 _MAGNIFIED = 1e-4  # far above rounding, yet small enough for a scale to be linear
 
@@ -27,7 +38,7 @@ class Ranking(Struct):
     protojets: Protojets
     threshold: float  # on their hardness
     count: int
-    order: Ints  # by rising scale, so that the leader is last
+    order: Ints  # entries, by rising scale, so that the leader is last
     scales: Floats
 
     @outline
@@ -39,7 +50,7 @@ class Ranking(Struct):
             and geometry.hardness(protojets.row(j)) < self.threshold
         ):
             return
-        while j >= len(self.scales):
+        while j + WIDTH >= len(self.scales):
             self.scales = doubled(protojets.scratch, self.scales)
             self.order = doubled(protojets.scratch, self.order)
         self.scales[j] = geometry.measure(protojets.row(j))
@@ -48,30 +59,43 @@ class Ranking(Struct):
         order, low, high = self.order, 0, self.count
         while low < high:
             middle = (low + high) >> 1
-            if self._is_above(geometry, j, order[middle]):
+            if self._is_above(geometry, j, self._at(middle)):
                 low = middle + 1
             else:
                 high = middle
         for place in range(self.count, low, -1):
             order[place] = order[place - 1]
-        order[low] = j
+        order[low] = j | protojets.low[j] << _LOW | protojets.high[j] << _HIGH
         self.count += 1
 
     @inline
     def reaches(self, scale: float) -> bool:
-        return self.count > 0 and self.scales[self.order[self.count - 1]] >= scale
+        return self.count > 0 and self.scales[self._at(self.count - 1)] >= scale
 
     @inline
-    def drop_overlapping(self, j: int) -> None:
-        kept = 0
-        for place in range(self.count):
-            self.order[kept] = other = self.order[place]
-            kept += not self.protojets.overlap(j, other)
-        self.count = kept
+    def highest_overlapping(self, a: int) -> int:
+        """The place of the first from the top that shares a particle with a, or NONE."""
+        protojets = self.protojets
+        low, high = protojets.low[a], protojets.high[a]
+        for start in range((self.count - 1) & -WIDTH, -1, -WIDTH):
+            entries, found = load(self.order, start), NONE
+            is_near = (entries >> _HIGH > low) & (entries >> _LOW & _WORD_MASK < high)
+            bits = bitmask(is_near & (count_from(start) < self.count))
+            while bits:
+                place = start + lowest_bit(bits)
+                found = place if protojets.overlap(a, self._at(place)) else found
+                bits &= bits - 1
+            if found != NONE:
+                return found
+        return NONE
+
+    @inline
+    def _at(self, place: int) -> int:
+        return self.order[place] & _NUMBER_MASK
 
     @inline
     def pop(self, place: int) -> int:
-        order, j = self.order, self.order[place]
+        order, j = self.order, self._at(place)
         self.count -= 1
         for k in range(place, self.count):
             order[k] = order[k + 1]

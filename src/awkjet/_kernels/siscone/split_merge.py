@@ -6,10 +6,8 @@ from awkjet._kernels.compiler import Struct, inline, outline
 from awkjet._kernels.compiler.simd import lowest_bit, splat
 from awkjet._kernels.siscone.geometry import Geometry
 from awkjet._kernels.siscone.inputs import WORD
-from awkjet._kernels.siscone.protojets import Protojets
+from awkjet._kernels.siscone.protojets import NONE, Protojets
 from awkjet._kernels.siscone.ranking import Ranking
-
-NO_JET = -1
 
 
 class Rules(Struct):
@@ -29,14 +27,12 @@ def next_jet(geometry: Geometry, rules: Rules, ranking: Ranking) -> int:
     """
     protojets = ranking.protojets
     if rules.stopping_scale > 0.0 and not ranking.reaches(rules.stopping_scale):
-        return NO_JET
+        return NONE
     while ranking.count:
         protojets.scratch.check_stop()
         a = ranking.pop(ranking.count - 1)
-        place = ranking.count - 1
-        while place >= 0 and not protojets.overlap(a, ranking.order[place]):
-            place -= 1
-        if place < 0:
+        place = ranking.highest_overlapping(a)
+        if place == NONE:
             return a
         b = ranking.pop(place)
         limit = rules.overlap * geometry.measure(protojets.row(b))
@@ -49,7 +45,7 @@ def next_jet(geometry: Geometry, rules: Rules, ranking: Ranking) -> int:
             ranking.insert(geometry, a)
         if is_split and protojets.add_up(b):
             ranking.insert(geometry, b)
-    return NO_JET
+    return NONE
 
 
 @inline

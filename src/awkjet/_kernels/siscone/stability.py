@@ -6,14 +6,10 @@ from awkjet._kernels.compiler import inline, outline
 from awkjet._kernels.compiler.simd import (
     WIDTH,
     bitmask,
-    count_from,
-    load,
-    lowest_bit,
-    total,
 )
 from awkjet._kernels.siscone.geometry import Geometry
 from awkjet._kernels.siscone.inputs import WORD
-from awkjet._kernels.siscone.protojets import Protojets
+from awkjet._kernels.siscone.protojets import NONE, Protojets
 from awkjet._kernels.triples import Triple
 
 
@@ -23,15 +19,16 @@ def add_if_stable(geometry: Geometry, cones: Protojets, axis: Triple) -> None:
     cones.make_room()
     candidate, check = cones.count, cones.count + 1
     _gather(geometry, cones, candidate, axis)
-    if not cones.add_up(candidate):
+    first = cones.first_member(candidate)
+    if first == NONE or _is_known(cones, candidate, first):
         return
-    cones.fingerprint[candidate] = total(cones.row(candidate))
-    if _is_known(cones, candidate):
-        return
+    cones.add_up(candidate)
     before = cones.n_words
     cones.keep(candidate)
     _gather(geometry, cones, check, cones.axis(geometry, candidate))
     if cones.are_equal(candidate, check):
+        cones.previous[candidate] = cones.latest_from[first]
+        cones.latest_from[first] = candidate
         cones.count += 1
     else:
         cones.n_words = before
@@ -52,13 +49,8 @@ def _gather(geometry: Geometry, cones: Protojets, j: int, axis: Triple) -> None:
 
 
 @inline
-def _is_known(cones: Protojets, candidate: int) -> bool:
-    fingerprint = cones.fingerprint[candidate]
-    for start in range(0, candidate, WIDTH):
-        alike = load(cones.fingerprint, start) == fingerprint
-        bits = bitmask(alike & (count_from(start) < candidate))
-        while bits:
-            if cones.are_equal(candidate, start + lowest_bit(bits)):
-                return True
-            bits &= bits - 1
-    return False
+def _is_known(cones: Protojets, candidate: int, first: int) -> bool:
+    j = cones.latest_from[first]
+    while j != NONE and not cones.are_equal(candidate, j):
+        j = cones.previous[j]
+    return j != NONE
