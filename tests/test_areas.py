@@ -373,3 +373,16 @@ def test_definitions_are_values():
 def test_bad_arguments(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call(sample("dijet")[:1])
+
+
+def test_siscone_has_its_known_areas():
+    lone = np.array([[100.0, 0, 0, 100]])
+    area = awkjet.ActiveArea(ghost_area=0.02, repeats=10)
+    (active,) = awkjet.cluster(lone, "siscone", R=1.0, area=area)
+    assert active.area == pytest.approx(
+        np.pi / 4, rel=0.15
+    )  # ghost cones cut it to R/2
+    (voronoi,) = awkjet.cluster(lone, "siscone", R=1.0, area="voronoi")
+    assert voronoi.area == pytest.approx(np.pi)
+    with pytest.raises(ValueError, match="no passive area for siscone"):
+        awkjet.cluster(lone, "siscone", area="passive")

@@ -19,6 +19,8 @@
 #include <string>
 #include <vector>
 
+#include "siscone.hh"
+
 namespace fj = fastjet;
 
 struct Events {
@@ -93,6 +95,8 @@ const std::map<std::string, fj::Strategy> STRATEGIES = {
 
 fj::JetDefinition::Plugin *new_plugin(const Request &request) {
   const std::string name = request.word("algorithm");
+  if (name == "siscone") return new_siscone(request);
+  if (name == "siscone_spherical") return new_spherical_siscone(request);
   if (name == "jade") return new fj::JadePlugin();
   if (name == "ee_cambridge") return new fj::EECambridgePlugin(request.number("ycut"));
   if (name == "valencia") {

@@ -1,8 +1,7 @@
 """Fast jet clustering on Awkward Arrays."""
 
 from awkjet._version import __version__
-from awkjet.area_definitions import ActiveArea, Area, PassiveArea, VoronoiArea
-from awkjet.clustering import ClusterSequence, cluster, jet_index
+from awkjet.clustering import ClusterSequence, cluster, jet_index, stable_cones
 from awkjet.definitions import (
     AntiKt,
     Cambridge,
@@ -14,11 +13,15 @@ from awkjet.definitions import (
     GenKt,
     Jade,
     Kt,
+    SISCone,
+    SphericalSISCone,
     Valencia,
     VariableR,
     definition,
 )
+from awkjet.definitions.areas import ActiveArea, Area, PassiveArea, VoronoiArea
 from awkjet.errors import InvalidMomentumError
+from awkjet.event_shapes import thrust, transverse_thrust
 from awkjet.pileup import (
     grid_median,
     jet_median,
@@ -58,6 +61,8 @@ __all__ = [
     "Jade",
     "Kt",
     "PassiveArea",
+    "SISCone",
+    "SphericalSISCone",
     "Valencia",
     "VariableR",
     "VoronoiArea",
@@ -79,8 +84,11 @@ __all__ = [
     "soft_drop",
     "soft_killer",
     "splitting_scale",
+    "stable_cones",
     "subtract_area",
     "subtract_constituents",
+    "thrust",
+    "transverse_thrust",
     "trim",
     "weighted",
 ]

@@ -104,7 +104,7 @@ def list_constituents(
     for number in range(len(history.n_steps)):
         history.open(number, event)
         nodes, first = jets.nodes_of(number), total
-        _find_owners(event, nodes, owner)
+        find_owners(event, nodes, owner)
         for jet in range(len(nodes) + 1):
             cursor[jet] = 0
         for node in range(event.n_inputs):
@@ -122,7 +122,7 @@ def list_constituents(
 
 
 @inline
-def _find_owners(event: EventHistory, nodes: Indices, owner: Indices) -> None:
+def find_owners(event: EventHistory, nodes: Indices, owner: Indices) -> None:
     """For each node, the place from 1 of the jet that it is part of, or 0."""
     for node in range(event.n_inputs + event.n_steps):
         owner[node] = 0

@@ -16,15 +16,15 @@ from awkjet._kernels.areas.sums import JetAreas, NodeAreas
 from awkjet._kernels.compiler import Floats, Ints, Scratch
 from awkjet._kernels.kinematics import Particles
 from awkjet._parallel import Columns
-from awkjet.area_definitions import (
+from awkjet.clustering.ghosts import Clustered, JointEvents, ghost_scale
+from awkjet.clustering.translation import measure_of
+from awkjet.definitions.areas import (
     ActiveArea,
     AnyArea,
     GhostedArea,
     PassiveArea,
     VoronoiArea,
 )
-from awkjet.clustering.ghosts import Clustered, JointEvents, ghost_scale
-from awkjet.clustering.translation import measure_of
 
 _LARGEST_RADIUS = math.pi
 _USUAL_SPAN = 20.0  # of an event in rapidity
@@ -183,8 +183,8 @@ def area_method(
             radius, power = R, p
         case d.VariableR(R_max=radius, p=power), GhostedArea():
             pass
-        case d.Definition(name="siscone"), ActiveArea() | VoronoiArea():
-            radius, power = definition.to_dict()["R"], 0.0  # its ghosts are clustered
+        case d.SISCone(R=radius), ActiveArea() | VoronoiArea():
+            power = 0.0  # its ghosts are clustered
         case d.VariableR(), _:
             msg = (
                 "a Voronoi area needs a fixed radius: use area='active' for variable_r"

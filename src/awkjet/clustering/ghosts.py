@@ -14,14 +14,14 @@ from awkjet._kernels.history import History
 from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.queries import Selection
 from awkjet._parallel import Chunk, Columns, split_by_cost
-from awkjet.clustering.plan import Plan
+from awkjet.clustering.plan import AnyPlan
 from awkjet.definitions import Definition
 
 
 class Clustered(NamedTuple):
     """A chunk's real particles, their history, and its jets by falling pt."""
 
-    plan: Plan
+    plan: AnyPlan
     chunk: Chunk
     particles: Particles
     history: History

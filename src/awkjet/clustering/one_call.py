@@ -11,13 +11,13 @@ from awkjet._arrays.alignment import inheriting
 from awkjet._arrays.particle_lists import ParticleLists
 from awkjet._kernels.compiler import Scratch
 from awkjet._parallel import Chunk, Columns, collect, thread_count
-from awkjet.area_definitions import Area, area_definition
 from awkjet.clustering.areas import area_method
 from awkjet.clustering.association import associations_of
 from awkjet.clustering.ghosts import Clustered, Extra, with_extra_cost
-from awkjet.clustering.plan import Plan
+from awkjet.clustering.plan import plan_for
 from awkjet.clustering.requests import JetRequest, jet_columns, resolution_of, wrap_jets
-from awkjet.definitions import Definition, EECambridge, definition
+from awkjet.definitions import Cone, Definition, EECambridge, definition
+from awkjet.definitions.areas import Area, area_definition
 
 
 def cluster(
@@ -46,7 +46,8 @@ def cluster(
         vector's coordinates; or a NumPy array whose last axis is ``(px, py, pz, E)``.
     algorithm
         ``"antikt"``, ``"kt"``, ``"cambridge"``, ``"genkt"``, ``"durham"``, ``"ee_genkt"``,
-        ``"jade"``, or a definition such as ``awkjet.Valencia(R=1.0, beta=1.2)``.
+        ``"jade"``, ``"siscone"``, or a definition such as
+        ``awkjet.Valencia(R=1.0, beta=1.2)``.
     R
         The radius, up to 1000. In hadron collisions it is 0.4 unless given.
     p
@@ -97,7 +98,9 @@ def cluster(
     >>> round(float(jets.pt[0, 0]), 6)
     40.0
     """
-    plan = Plan(definition(algorithm, R=R, p=p, recombination=recombination), strategy)
+    plan = plan_for(
+        definition(algorithm, R=R, p=p, recombination=recombination), strategy
+    )
     request = JetRequest(resolution_of(n_jets, dcut, ycut), min_pt, constituents)
     exclusive = request.resolution is not None
     _check_meaning(plan.definition, exclusive=exclusive)
@@ -139,6 +142,8 @@ def cluster(
 def _check_meaning(chosen: Definition, *, exclusive: bool) -> None:
     if exclusive and isinstance(chosen, EECambridge):
         msg = "ee_cambridge has inclusive jets only: set their resolution in EECambridge(ycut=...)"
+    elif exclusive and isinstance(chosen, Cone):
+        msg = f"{chosen.name} has inclusive jets only: leave out n_jets, dcut and ycut"
     elif exclusive and not chosen.has_exclusive_jets:
         msg = (
             f"exclusive jets mean nothing for {chosen}, which merges hard particles first: use "

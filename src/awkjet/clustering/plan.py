@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TypeAlias
+
 from awkjet._arrays.particle_lists import ParticleLists
 from awkjet._kernels import merge_loop, recombination, tree
 from awkjet._kernels.compiler import Ints, Scratch
@@ -9,13 +11,14 @@ from awkjet._kernels.history import PENDING, History
 from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.measures import Measure
 from awkjet._parallel import Chunk, split_by_cost
+from awkjet.clustering.cone_plan import ConePlan
 from awkjet.clustering.strategies import choose_strategy
 from awkjet.clustering.translation import (
     has_equal_beam_distances,
     measure_of,
     scheme_of,
 )
-from awkjet.definitions import Definition
+from awkjet.definitions import Cone, Definition
 
 
 class Plan:
@@ -62,3 +65,12 @@ class Plan:
         if ordered and has_equal_beam_distances(self.definition):
             scratch.run(tree.order_final_jets, history)
         return history
+
+
+AnyPlan: TypeAlias = Plan | ConePlan
+
+
+def plan_for(definition: Definition, strategy: str = "auto") -> AnyPlan:
+    if isinstance(definition, Cone):
+        return ConePlan(definition, strategy)
+    return Plan(definition, strategy)

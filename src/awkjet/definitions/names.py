@@ -15,7 +15,7 @@ _BY_NAME: dict[str, type[Definition]] = {
     for cls in (*Definition.__subclasses__(), *Cone.__subclasses__())
     if cls is not Cone
 }
-_ALIASES = {
+ALIASES = {
     "ee_kt": "durham",
     "akt": "antikt",
     "CA": "cambridge",
@@ -45,7 +45,7 @@ def definition(algorithm: str | Definition = "antikt", **parameters: Any) -> Def
             msg = f"give {' and '.join(given)} inside {call}, not beside it"
             raise ValueError(msg)
         return algorithm
-    cls = _BY_NAME[check_choice("algorithm", algorithm, _BY_NAME, _ALIASES)]
+    cls = _BY_NAME[check_choice("algorithm", algorithm, _BY_NAME, ALIASES)]
     if cls is GenKt:
         given.setdefault("R", AntiKt.R)
     _check_names(cls, given)

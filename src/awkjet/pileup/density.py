@@ -15,12 +15,12 @@ from awkjet._kernels.pileup.jet_median import JetChoice, jet_medians
 from awkjet._kernels.pileup.medians import Densities
 from awkjet._kernels.pileup.tiles import grid_medians
 from awkjet._parallel import Chunk, Columns, collect, thread_count
-from awkjet.area_definitions import ActiveArea, Area, area_definition
 from awkjet.clustering.areas import area_method
 from awkjet.clustering.ghosts import Clustered, with_extra_cost
-from awkjet.clustering.plan import Plan
+from awkjet.clustering.plan import plan_for
 from awkjet.clustering.requests import JetRequest
 from awkjet.definitions import Definition, definition
+from awkjet.definitions.areas import ActiveArea, Area, area_definition
 from awkjet.pileup.arguments import check_range, tile_chunks, tiling_of
 
 _EMPTY_JET_AREA = 0.55 * math.pi  # times R²: the mean area of a kt jet of ghosts alone
@@ -113,7 +113,7 @@ def jet_median(
     >>> round(float(jet_median(particles, max_rapidity=2.5).rho[0]))  # 400 over 4π²
     10
     """
-    plan, area = Plan(definition(algorithm, R=R)), area_definition(area)
+    plan, area = plan_for(definition(algorithm, R=R)), area_definition(area)
     half_range = check_range("max_rapidity", max_rapidity)
     method = area_method(plan.definition, area, empty_within=half_range)
     choice = JetChoice(

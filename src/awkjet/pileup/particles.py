@@ -18,7 +18,7 @@ from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.pileup import constituent_subtraction
 from awkjet._kernels.pileup.tiles import Survivors, Tiling, kill_soft
 from awkjet._parallel import Chunk, Columns, collect, thread_count
-from awkjet.area_definitions import GHOST_AREAS
+from awkjet.definitions.areas import GHOST_AREAS
 from awkjet.errors import describe_location
 from awkjet.pileup.arguments import check_density, check_range, tile_chunks, tiling_of
 

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from awkjet._checks import check_choice, check_count, check_number
-from awkjet.definitions import ALIASES, AntiKt, Cambridge, Kt
+from awkjet.definitions import AntiKt, Cambridge, Kt
+from awkjet.definitions.names import ALIASES
 
 WHOLE_JET = 1000.0  # the radius at which a list becomes one jet
 LARGEST_EXPONENT = 20.0

@@ -7,7 +7,7 @@ import numpy as np
 from awkjet._kernels.areas.nodes import NO_HOST
 from awkjet._kernels.compiler import Indices, Ints, Scratch, kernel, new, take
 from awkjet._kernels.history import EventHistory, History
-from awkjet._kernels.queries import Selection, _find_owners
+from awkjet._kernels.queries import Selection, find_owners
 
 
 @kernel
@@ -19,7 +19,7 @@ def find_jets_of_hosts(
     owner = take(scratch, 2 * history.largest_event(), np.int32)
     for number in range(len(history.n_steps)):
         history.open(number, event)
-        _find_owners(event, jets.nodes_of(number), owner)
+        find_owners(event, jets.nodes_of(number), owner)
         for k in range(offsets[number], offsets[number + 1]):
             if hosts[k] != NO_HOST:
                 place = owner[hosts[k]]

@@ -35,7 +35,7 @@ from awkjet._kernels.compiler.simd import (
 from awkjet._kernels.elementary import PI, TWO_PI
 from awkjet._kernels.history import BEAM, EventHistory, History
 from awkjet._kernels.kinematics import Angles, Particles, from_pt_angles_mass
-from awkjet._kernels.queries import Selection, _find_owners
+from awkjet._kernels.queries import Selection, find_owners
 
 _PT_SCATTER = 0.1  # as in FastJet; equal pts would tie
 _ANCHOR_STEPS = 4096.0
@@ -91,7 +91,7 @@ class Lattice(Struct):
 
     @outline
     def patch_for(self, event: EventHistory, places: Places, jets: Indices) -> Patch:
-        _find_owners(event, jets, places.owner)
+        find_owners(event, jets, places.owner)
         low, high, jets_low, jets_high = math.inf, -math.inf, math.inf, -math.inf
         for step in range(event.n_steps):
             for node in (event.first[step], event.second[step]):

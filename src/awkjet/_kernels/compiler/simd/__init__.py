@@ -1,0 +1,75 @@
+"""Explicit SIMD: vectors of eight float64, int64 or bool.
+
+LLVM does not vectorise a floating-point arg-min by itself. These are generic LLVM
+vectors, which it maps onto whatever the processor has. They take Python's operators, a
+scalar operand is broadcast, and the element-wise functions also take scalars alone, so
+one formula serves for both. Comparisons with NaN are false, except ``!=``.
+"""
+
+from awkjet._kernels.compiler.simd import operators  # noqa: F401 (registers them)
+from awkjet._kernels.compiler.simd.elementwise import (
+    copysign,
+    count_bits,
+    fma,
+    from_bits,
+    is_nan,
+    maximum,
+    minimum,
+    polynomial,
+    select,
+    sqrt,
+    to_bits,
+    truncate,
+)
+from awkjet._kernels.compiler.simd.lanes import (
+    any_of,
+    bitmask,
+    count_from,
+    deinterleave,
+    element,
+    highest_bit,
+    largest,
+    lowest_bit,
+    smallest,
+    splat,
+    total,
+)
+from awkjet._kernels.compiler.simd.memory import (
+    load,
+    load_up_to_end,
+    store,
+    store_up_to_end,
+)
+from awkjet._kernels.compiler.simd.vectors import WIDTH, Vec
+
+__all__ = [
+    "WIDTH",
+    "Vec",
+    "any_of",
+    "bitmask",
+    "copysign",
+    "count_bits",
+    "count_from",
+    "deinterleave",
+    "element",
+    "fma",
+    "from_bits",
+    "highest_bit",
+    "is_nan",
+    "largest",
+    "load",
+    "load_up_to_end",
+    "lowest_bit",
+    "maximum",
+    "minimum",
+    "polynomial",
+    "select",
+    "smallest",
+    "splat",
+    "sqrt",
+    "store",
+    "store_up_to_end",
+    "to_bits",
+    "total",
+    "truncate",
+]

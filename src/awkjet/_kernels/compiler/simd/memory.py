@@ -1,0 +1,104 @@
+"""Loading and storing vectors."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+
+from awkjet._kernels.compiler.simd.vectors import (
+    DOUBLE,
+    INT32,
+    WIDTH,
+    VecType,
+    broadcast,
+    call_llvm,
+    is_float,
+    lane_numbers,
+    repeat,
+    type_suffix,
+)
+from awkjet._kernels.compiler.spans import address, intrinsic, mark_region
+
+
+def _vector_address(context: Any, builder: Any, args: Any, count: Any = WIDTH) -> Any:
+    pointer = address(context, builder, args[0], args[1], count)
+    vector = ir.VectorType(args[0].type.elements[0].pointee, WIDTH)
+    return builder.bitcast(pointer, vector.as_pointer()), vector
+
+
+def _resize(builder: Any, value: Any, to: Any) -> Any:
+    if value.type == to:
+        return value
+    if is_float(value):
+        return builder.fptrunc(value, to)
+    if to.element == DOUBLE:
+        return builder.fpext(value, to)
+    grows = to.element.width > value.type.element.width
+    return builder.sext(value, to) if grows else builder.trunc(value, to)
+
+
+def _loaded(span: Any) -> VecType:
+    return VecType(
+        types.float64 if isinstance(span.dtype, types.Float) else types.int64
+    )
+
+
+@intrinsic
+def load(_: Any, span: Any, start: Any) -> Any:
+    """``span[start : start + WIDTH]``, widened to 64 bits."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointer, vector = _vector_address(context, builder, args)
+        value = builder.load(pointer, align=1, typ=vector)
+        mark_region(builder, value, span.name)
+        return _resize(builder, value, context.get_value_type(_loaded(span)))
+
+    return _loaded(span)(span, types.int64), generate
+
+
+@intrinsic
+def store(_: Any, span: Any, start: Any, vec: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointer, vector = _vector_address(context, builder, args)
+        (value,) = broadcast(context, builder, args[2:], (vec,), _loaded(span))
+        access = builder.store(_resize(builder, value, vector), pointer, align=1)
+        mark_region(builder, access, span.name)
+
+    return types.none(span, types.int64, vec), generate
+
+
+def _before_end(builder: Any, span: Any, start: Any) -> Any:
+    left = builder.sub(builder.extract_value(span, 1), start)
+    return builder.icmp_signed("<", lane_numbers(), repeat(builder, left))
+
+
+@intrinsic
+def load_up_to_end(_: Any, span: Any, start: Any) -> Any:
+    """As `load`, with zeros for elements past the end of the span."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointer, vector = _vector_address(context, builder, args, 0)
+        name, mask = (
+            f"masked.load.{type_suffix(vector)}.p0",
+            _before_end(builder, *args),
+        )
+        value = call_llvm(builder, name, vector, pointer, INT32(1), mask, vector(None))
+        return _resize(builder, value, context.get_value_type(_loaded(span)))
+
+    return _loaded(span)(span, types.int64), generate
+
+
+@intrinsic
+def store_up_to_end(_: Any, span: Any, start: Any, vec: VecType) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointer, vector = _vector_address(context, builder, args, 0)
+        name, mask = (
+            f"masked.store.{type_suffix(vector)}.p0",
+            _before_end(builder, *args[:2]),
+        )
+        value = _resize(builder, args[2], vector)
+        call_llvm(builder, name, ir.VoidType(), value, pointer, INT32(1), mask)
+
+    return types.none(span, types.int64, vec), generate

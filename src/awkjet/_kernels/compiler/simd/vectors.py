@@ -1,0 +1,122 @@
+"""The vector type, and the pieces of LLVM code that its operations share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import models, register_model
+
+from awkjet._kernels.compiler.spans import INT64
+
+WIDTH = 8
+
+Vec: TypeAlias = Any  # a vector, or a scalar that stands for one
+
+INT32 = ir.IntType(32)
+DOUBLE = ir.DoubleType()
+
+
+class VecType(types.Type):
+    def __init__(self, dtype: types.Type) -> None:
+        self.dtype = dtype
+        super().__init__(f"Vec[{dtype}]")
+
+
+@register_model(VecType)
+class _VecModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vec: VecType) -> None:
+        element = manager.lookup(vec.dtype).get_value_type()
+        super().__init__(manager, vec, ir.VectorType(element, WIDTH))
+
+
+def element_type(kind: types.Type) -> types.Type:
+    kind = kind.dtype if isinstance(kind, VecType) else types.unliteral(kind)
+    return types.int64 if isinstance(kind, types.Integer) else kind
+
+
+def shaped_like(dtype: types.Type, *operands: types.Type) -> types.Type:
+    return VecType(dtype) if any(isinstance(x, VecType) for x in operands) else dtype
+
+
+def common_type(*operands: types.Type) -> types.Type:
+    elements = [element_type(operand) for operand in operands]
+    return shaped_like(
+        types.float64 if types.float64 in elements else elements[0], *operands
+    )
+
+
+def shuffle(builder: Any, a: Any, b: Any, lanes: Any) -> Any:
+    return builder.shuffle_vector(a, b, ir.VectorType(INT32, WIDTH)(list(lanes)))
+
+
+def repeat(builder: Any, scalar: Any) -> Any:
+    undefined = ir.VectorType(scalar.type, WIDTH)(ir.Undefined)
+    first = builder.insert_element(undefined, scalar, INT32(0))
+    return shuffle(builder, first, undefined, [0] * WIDTH)
+
+
+def broadcast(context: Any, builder: Any, args: Any, kinds: Any, to: Any) -> list[Any]:
+    values = []
+    for value, kind in zip(args, kinds, strict=True):
+        if isinstance(kind, VecType):
+            values.append(value)
+        else:
+            scalar = context.cast(builder, value, kind, element_type(to))
+            values.append(
+                repeat(builder, scalar) if isinstance(to, VecType) else scalar
+            )
+    return values
+
+
+def is_float(value: Any) -> bool:
+    return bool(getattr(value.type, "element", value.type) == DOUBLE)
+
+
+def call_llvm(builder: Any, name: str, result: Any, *args: Any) -> Any:
+    kind = ir.FunctionType(result, [arg.type for arg in args])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}")
+    return builder.call(function, args)
+
+
+def type_suffix(kind: Any) -> str:
+    if isinstance(kind, ir.VectorType):
+        return f"v{WIDTH}{kind.element.intrinsic_name}"
+    return str(kind.intrinsic_name)
+
+
+def call_math(builder: Any, name: str, *args: Any) -> Any:
+    return call_llvm(
+        builder, f"{name}.{type_suffix(args[0].type)}", args[0].type, *args
+    )
+
+
+def compare(builder: Any, symbol: str, a: Any, b: Any) -> Any:
+    if not is_float(a):
+        return builder.icmp_signed(symbol, a, b)
+    emit = builder.fcmp_unordered if symbol == "!=" else builder.fcmp_ordered
+    return emit(symbol, a, b)
+
+
+def choose(builder: Any, condition: Any, a: Any, b: Any) -> Any:
+    choice = builder.select(condition, a, b)
+    # Otherwise LLVM may turn a scalar select into a branch, which would be mispredicted.
+    choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+    return choice
+
+
+def lane_numbers() -> Any:
+    return ir.VectorType(INT64, WIDTH)(list(range(WIDTH)))
+
+
+def instruction(for_floats: str, for_integers: str) -> Callable[..., Any]:
+    return lambda builder, a, *rest: getattr(
+        builder, for_floats if is_float(a) else for_integers
+    )(a, *rest)
+
+
+def extreme(symbol: str) -> Callable[..., Any]:
+    return lambda builder, a, b: choose(builder, compare(builder, symbol, a, b), a, b)

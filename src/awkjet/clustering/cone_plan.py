@@ -1,0 +1,95 @@
+"""From a cone definition to the kernel calls that find its jets."""
+
+from __future__ import annotations
+
+import math
+import sys
+from typing import Any
+
+from awkjet._arrays.particle_lists import ParticleLists
+from awkjet._kernels.compiler import Ints, Scratch
+from awkjet._kernels.history import History
+from awkjet._kernels.kinematics import Particles
+from awkjet._kernels.siscone import events, geometry
+from awkjet._kernels.siscone.split_merge import Rules
+from awkjet._parallel import Chunk, split_by_cost
+from awkjet.definitions import Cone, SISCone, SphericalSISCone
+
+MOST_PARTICLES = 100_000  # a sweep's labels have room for 2**17
+_SCALES = {
+    "pttilde": geometry.PT_TILDE,
+    "pt": geometry.PT,
+    "mt": geometry.MT,
+    "Et": geometry.ET,
+    "E": geometry.ENERGY,
+    "Etilde": geometry.E_TILDE,
+}
+
+
+class ConePlan:
+    """As `Plan`. Its histories are artificial, and good only for inclusive jets."""
+
+    def __init__(self, definition: Cone, strategy: str = "auto") -> None:
+        if strategy != "auto":
+            msg = f"{definition.name} has no choice of strategy: leave out {strategy=}"
+            raise ValueError(msg)
+        self.definition = definition
+        self.geometry, threshold = _surface_of(definition)
+        self.rules = Rules(
+            overlap=definition.overlap,
+            max_passes=definition.max_passes or sys.maxsize,
+            threshold=threshold,
+            stopping_scale=definition.stopping_scale,
+            weighted_splitting=definition.weighted_splitting,
+            progressive=definition.progressive,
+        )
+
+    def chunks(self, lists: ParticleLists, threads: int) -> list[Chunk]:
+        """Share out the work, or refuse it if an event is too large."""
+        reason = f"the limit for {self.definition.name} is {MOST_PARTICLES:,}"
+        lists.refuse_above(MOST_PARTICLES, reason)
+        return split_by_cost(2 + 5 * lists.counts + lists.counts**2 // 30, threads)
+
+    def history(
+        self,
+        scratch: Scratch,
+        offsets: Ints,
+        particles: Particles,
+        *,
+        ordered: bool = True,  # noqa: ARG002 (no order of these steps means anything)
+    ) -> History:
+        history = History.allocate(offsets)
+        scratch.run(events.cluster_cones, self.geometry, self.rules, particles, history)
+        return history
+
+
+def _surface_of(cone: Cone) -> tuple[geometry.Geometry, float]:
+    """The geometry, and the threshold on what it calls hardness."""
+    R = cone.R
+    common: dict[str, Any] = {
+        "radius": R,
+        "cancellation": 1 / math.cos(R),
+        "scale": _SCALES[cone.scale],
+    }
+    match cone:
+        case SISCone():
+            return geometry.Cylinder(
+                inside=R * R,
+                nearby=4 * R * R,
+                chart_unit=0.5 / R,
+                chart_radius=0.5,
+                chart_stretch=0.5 / R,
+                **common,
+            ), cone.protojet_min_pt
+        case SphericalSISCone():
+            return geometry.Sphere(
+                # On the sphere, the edge belongs to the cone.
+                inside=math.nextafter(4 * math.sin(R / 2) ** 2, math.inf),
+                nearby=4 * math.sin(R) ** 2,
+                chart_unit=1 / math.tan(R),
+                chart_radius=math.tan(R / 2) / math.tan(R),
+                chart_stretch=1 / math.sin(2 * R),
+                **common,
+            ), cone.protojet_min_E
+    msg = f"{type(cone).__name__} is neither SISCone nor SphericalSISCone"
+    raise TypeError(msg)
