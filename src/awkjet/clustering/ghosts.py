@@ -14,7 +14,7 @@ from awkjet._kernels.history import History
 from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.queries import Selection
 from awkjet._parallel import Chunk, Columns, split_by_cost
-from awkjet.clustering.plan import AnyPlan
+from awkjet.clustering.plan import AnyPlan, plan_for
 from awkjet.definitions import Definition
 
 
@@ -77,7 +77,7 @@ class JointEvents:
         self.offsets = real.history.offsets + offsets_of(n_ghosts)
         self.ghost_starts = self.offsets[1:] - n_ghosts
         # The user's strategy may be far too slow for so many ghosts, so take the default.
-        self._plan = type(real.plan)(real.plan.definition)
+        self._plan = plan_for(real.plan.definition)
         self._plan.chunks(cast("Any", _Sizes(np.diff(self.offsets))), 1)
         self.particles = Particles.allocate(int(self.offsets[-1]), angles=True)
 
