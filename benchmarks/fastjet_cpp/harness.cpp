@@ -19,6 +19,8 @@
 #include <string>
 #include <vector>
 
+#include "siscone.hh"
+
 namespace fj = fastjet;
 
 struct Events {
@@ -93,6 +95,8 @@ const std::map<std::string, fj::Strategy> STRATEGIES = {
 
 fj::JetDefinition::Plugin *new_plugin(const Request &request) {
   const std::string name = request.word("algorithm");
+  if (name == "siscone") return new_siscone(request);
+  if (name == "siscone_spherical") return new_spherical_siscone(request);
   if (name == "jade") return new fj::JadePlugin();
   if (name == "ee_cambridge") return new fj::EECambridgePlugin(request.number("ycut"));
   if (name == "valencia") {
@@ -208,6 +212,7 @@ const std::map<std::string, Query> QUERIES = {
 
 }  // namespace
 
+#include "pileup.hh"
 #include "substructure.hh"
 
 extern "C" {
@@ -219,6 +224,7 @@ Answer *harness_run(const Events *events, const char *request_text) {
   try {
     const Request request(request_text);
     if (request.word("query") == "substructure") substructure::run(*events, request, *answer);
+    else if (request.word("query") == "pileup") pileup::run(*events, request, *answer);
     else look_up(QUERIES, request.word("query"), "unknown query")(*events, Job(request), *answer);
   } catch (const fj::Error &error) {
     answer->error = "FastJet: " + error.message();

@@ -1,7 +1,7 @@
 """Fast jet clustering on Awkward Arrays."""
 
 from awkjet._version import __version__
-from awkjet.clustering import ClusterSequence, cluster, jet_index
+from awkjet.clustering import ClusterSequence, cluster, jet_index, stable_cones
 from awkjet.definitions import (
     AntiKt,
     Cambridge,
@@ -13,11 +13,22 @@ from awkjet.definitions import (
     GenKt,
     Jade,
     Kt,
+    SISCone,
+    SphericalSISCone,
     Valencia,
     VariableR,
     definition,
 )
+from awkjet.definitions.areas import ActiveArea, Area, PassiveArea, VoronoiArea
 from awkjet.errors import InvalidMomentumError
+from awkjet.event_shapes import thrust, transverse_thrust
+from awkjet.pileup import (
+    grid_median,
+    jet_median,
+    soft_killer,
+    subtract_area,
+    subtract_constituents,
+)
 from awkjet.substructure import (
     angularity,
     energy_correlator,
@@ -35,7 +46,9 @@ from awkjet.substructure import (
 from awkjet.weights import weighted
 
 __all__ = [
+    "ActiveArea",
     "AntiKt",
+    "Area",
     "Cambridge",
     "Centauro",
     "ClusterSequence",
@@ -47,8 +60,12 @@ __all__ = [
     "InvalidMomentumError",
     "Jade",
     "Kt",
+    "PassiveArea",
+    "SISCone",
+    "SphericalSISCone",
     "Valencia",
     "VariableR",
+    "VoronoiArea",
     "__version__",
     "angularity",
     "cluster",
@@ -56,14 +73,22 @@ __all__ = [
     "energy_correlator",
     "exclusive_subjets",
     "filter_subjets",
+    "grid_median",
     "jet_index",
+    "jet_median",
     "lund",
     "mass_drop",
     "njettiness",
     "nsubjettiness",
     "prune",
     "soft_drop",
+    "soft_killer",
     "splitting_scale",
+    "stable_cones",
+    "subtract_area",
+    "subtract_constituents",
+    "thrust",
+    "transverse_thrust",
     "trim",
     "weighted",
 ]
