@@ -18,7 +18,7 @@ from support.drop_in import (
     assert_close,
     hardest,
 )
-from support.events import batch, sample, uniform
+from support.events import batch, records, rows, sample, uniform
 from support.oracle import fastjet as wheel
 
 from awkjet import fastjet
@@ -163,7 +163,7 @@ def test_schemes(scheme):
 @pytest.mark.parametrize("shape", ["single", "nested", "masked"])
 def test_shapes(shape):
     particles = {
-        "single": sample("ttbar")[1, :90],  # the package would drop other fields
+        "single": records(rows(EVENTS[1])),  # the package would drop other fields
         "nested": ak.unflatten(EVENTS, [3, 0, 1]),
         "masked": ak.Array([EVENTS[0].tolist(), None, EVENTS[1].tolist()]),
     }[shape]
