@@ -8,8 +8,10 @@ import awkward as ak
 
 from awkjet._arrays.normalise import as_particles
 from awkjet._arrays.scaling import scale_momenta
+from awkjet._lazy import lazy
 
 
+@lazy
 def weighted(particles: Any, weights: Any) -> ak.Array:
     """Scale the particles' four-momenta, and keep all their other fields.
 

@@ -7,12 +7,15 @@ from typing import Any
 
 import awkward as ak
 import vector.backends.awkward as vector_awkward
+from awkward.contents import Content
 
 RECORD_NAME = "Momentum4D"
+# Where arrays meet, the first one's behaviours win, and coffea's include a plain Momentum4D.
+COFFEA_NAME = "ClusteredJet"
 _ON_REQUEST = ("constituents", "constituent_index")
 
 
-class _Explained:
+class Explained:
     """Says how to get constituents, where Awkward would say only that there are none."""
 
     fields: list[str]
@@ -33,11 +36,11 @@ class _Explained:
 
 
 # Vector derives the record name of its results from these class names.
-class Momentum4DArray(_Explained, vector_awkward.MomentumArray4D):
+class Momentum4DArray(Explained, vector_awkward.MomentumArray4D):
     pass
 
 
-class Momentum4DRecord(_Explained, vector_awkward.MomentumRecord4D):
+class Momentum4DRecord(Explained, vector_awkward.MomentumRecord4D):
     pass
 
 
@@ -48,13 +51,19 @@ class _Behavior(dict[Any, Any]):
     """Vector's behaviour holds lambdas, so pickle only what the input added to it."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        known = (vector_awkward.behavior, _OURS)
-        added = {
-            key: value
-            for key, value in self.items()
-            if all(behavior.get(key) is not value for behavior in known)
-        }
-        return jet_behavior, (added or None,)
+        known = {id(value): key for key, value in _PLAIN.items()}
+        added, copies = {}, {}
+        for key, value in self.items():
+            if id(value) not in known:
+                added[key] = value
+            elif _PLAIN.get(key) is not value:  # coffea reuses them under its own names
+                copies[key] = known[id(value)]
+        return _unpickle, (added, copies)
+
+
+def _unpickle(added: dict[Any, Any], copies: dict[Any, Any]) -> Mapping[Any, Any]:
+    added.update({key: _PLAIN[source] for key, source in copies.items()})
+    return _Behavior({**_PLAIN, **added}) if added else _PLAIN
 
 
 _PLAIN = _Behavior({**vector_awkward.behavior, **_OURS})
@@ -70,4 +79,23 @@ def jet_behavior(inherited: Mapping[Any, Any] | None) -> Mapping[Any, Any]:
     for key, ours in _OURS.items():
         if behavior[key] is vector_awkward.behavior[key]:
             behavior[key] = ours
+    if getattr(behavior.get("LorentzVector"), "__module__", "").startswith("coffea."):
+        from awkjet._arrays.coffea_jets import add_jets_to  # noqa: PLC0415
+
+        add_jets_to(behavior)
     return behavior
+
+
+def name_jets(layout: Content, behavior: Mapping[Any, Any]) -> Content:
+    """Give the momenta that we made coffea's methods, if the input came from coffea."""
+    if COFFEA_NAME not in behavior or layout.is_numpy or layout.is_unknown:
+        return layout
+    if not (layout.is_record or layout.is_union):
+        return layout.copy(content=name_jets(layout.content, behavior))
+    name = layout.parameter("__record__")
+    if name not in (None, RECORD_NAME):
+        return layout
+    named = layout.copy(
+        contents=[name_jets(part, behavior) for part in layout.contents]
+    )
+    return named.with_parameter("__record__", COFFEA_NAME) if name else named

@@ -15,7 +15,7 @@ from awkjet._kernels.kinematics import Momentum
 def as_particles(given: Any) -> ak.Array:
     """An array whose innermost items are records with one momentum each."""
     if isinstance(given, dict):
-        given = ak.Record(given)
+        given = ak.Array({name: _in_a_list(value) for name, value in given.items()})[0]
     if isinstance(given, ak.Record):
         zipped = as_particles(_like(given.layout.array[given.layout.at :][:1], given))
         if zipped.ndim == 1:
@@ -39,6 +39,13 @@ def as_particles(given: Any) -> ak.Array:
     return _like(
         ak.transform(_to_records, array, numpy_to_regular=True, highlevel=False), array
     )
+
+
+def _in_a_list(value: Any) -> Any:
+    if not isinstance(value, ak.Array):
+        return [value]
+    lists = ak.contents.RegularArray(value.layout, len(value), 1)
+    return lists.to_ListOffsetArray64(start_at_zero=True)
 
 
 def _like(layout: Content, original: ak.Array | ak.Record) -> ak.Array:

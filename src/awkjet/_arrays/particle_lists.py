@@ -8,10 +8,11 @@ import awkward as ak
 import numpy as np
 from awkward.contents import Content, RegularArray
 
-from awkjet._arrays.behavior import jet_behavior
+from awkjet._arrays.behavior import jet_behavior, name_jets
 from awkjet._arrays.momenta import BadParticleError, Where, momentum_reader
 from awkjet._arrays.normalise import as_particles
 from awkjet._arrays.structure import Structure, offsets_of, positions
+from awkjet._arrays.tracing import refuse_if_partitioned
 from awkjet._kernels.compiler import Ints
 from awkjet._kernels.kinematics import Particles
 from awkjet.errors import InvalidMomentumError, describe_location
@@ -25,6 +26,7 @@ class ParticleLists:
         layout = self.array.layout
         self._is_one_list = _are_particles(layout)
         if self._is_one_list:
+            refuse_if_partitioned()
             layout = RegularArray(layout, layout.length, 1)
         self._structure = Structure(layout, _are_lists_of_particles)
         lists = self._structure.items
@@ -38,7 +40,8 @@ class ParticleLists:
         self._read = momentum_reader(self.content)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return ParticleLists, (self.to_array(self.array.layout),)
+        behavior = jet_behavior(self.array.behavior)
+        return ParticleLists, (ak.Array(self.array, behavior=behavior),)
 
     def refuse_above(self, limit: int, reason: str) -> None:
         """Raise if any list is longer than the limit."""
@@ -76,7 +79,11 @@ class ParticleLists:
 
     def to_array(self, layout: Content) -> ak.Array:
         behavior = jet_behavior(self.array.behavior)
-        return ak.Array(layout, behavior=behavior, attrs=self.array.attrs or None)
+        return ak.Array(
+            name_jets(layout, behavior),
+            behavior=behavior,
+            attrs=self.array.attrs or None,
+        )
 
 
 def _are_particles(layout: Content) -> bool:

@@ -6,10 +6,12 @@ from typing import Any
 
 import awkward as ak
 import numpy as np
-from awkward.contents import Content, NumpyArray, RecordArray
+from awkward.contents import Content, IndexedArray, NumpyArray, RecordArray
+from awkward.index import Index64
 
 from awkjet._arrays.fields import scaling_fields
 from awkjet._arrays.structure import Structure
+from awkjet._kernels.compiler import Floats
 from awkjet.errors import describe_location
 
 
@@ -19,9 +21,30 @@ def scale_momenta(particles: ak.Array, weights: Any) -> ak.Array:
     if weights.ndim > particles.ndim:
         msg = "there must be at most one weight for each particle"
         raise ValueError(msg)
+    # Broadcasting would load and copy every column, so it sees only the records' positions.
+    records: dict[str, Content] = {}
+
+    def set_aside(layout: Content, **_: Any) -> Content | None:
+        if not layout.is_record:
+            return None
+        key = str(len(records))
+        records[key] = layout
+        return RecordArray([NumpyArray(np.arange(layout.length))], [key])
+
+    def scale(layouts: list[Content], **_: Any) -> Content | None:
+        places, factors = layouts
+        if places.is_unknown:
+            return places
+        if not (places.is_record and (factors.is_numpy or factors.is_unknown)):
+            return None
+        (key,) = places.fields
+        index = Index64(ak.to_numpy(places.content(key)))
+        return _scaled(records[key], index, ak.to_numpy(factors).astype(np.float64))
+
+    places = ak.transform(set_aside, particles, highlevel=False)
     try:
         scaled = ak.transform(
-            _scale, particles, weights, left_broadcast=True, highlevel=False
+            scale, places, weights.layout, left_broadcast=True, highlevel=False
         )
     except ValueError as error:
         msg = "the weights and the particles are in lists of different lengths"
@@ -29,24 +52,17 @@ def scale_momenta(particles: ak.Array, weights: Any) -> ak.Array:
     return ak.Array(scaled, behavior=particles.behavior, attrs=particles.attrs)
 
 
-def _scale(layouts: list[Content], **_: Any) -> Content | None:
-    record, weights = layouts
-    if record.is_unknown or weights.is_unknown:
-        return record
-    if not (record.is_record and weights.is_numpy):
-        return None
-    factors, scaling = (
-        ak.Array(NumpyArray(np.asarray(weights.data, np.float64))),
-        scaling_fields(record.fields),
-    )
+def _scaled(record: Content, index: Index64, factors: Floats) -> Content:
+    scaling = scaling_fields(record.fields)
+    columns = {name: record.content(name) for name in record.fields}
     contents = [
-        (ak.Array(record.content(name)) * factors).layout
+        (ak.Array(column[index.data]) * factors).layout
         if name in scaling
-        else record.content(name)
-        for name in record.fields
+        else IndexedArray.simplified(index, column)
+        for name, column in columns.items()
     ]
     return RecordArray(
-        contents, record.fields, record.length, parameters=record.parameters
+        contents, record.fields, index.length, parameters=record.parameters
     )
 
 

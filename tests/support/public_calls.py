@@ -1,0 +1,57 @@
+"""A call of each public array function, for the tests of laziness.
+
+Each takes lists of particles with pt, eta, phi, mass and puppiWeight, and gives an array.
+A key is the function's name, then any words that tell its calls apart.
+"""
+
+import awkward as ak
+
+import awkjet
+
+NOT_FOR_ARRAYS = {"definition"}
+
+
+def _jets(particles):
+    return awkjet.cluster(particles, R=0.8, min_pt=50, constituents=True)
+
+
+def _sequence(particles):
+    return awkjet.ClusterSequence(particles, "kt", R=0.8)
+
+
+def _subjets(particles):
+    sequence = _sequence(particles)
+    jets = ak.firsts(sequence.inclusive_jets())
+    return sequence.exclusive_subjets(jets, 2, constituents=True)
+
+
+def _grouped(particles):
+    index = ak.local_index(particles, axis=1)[:, :5]
+    table = ak.zip({"jetIdx": index % 2, "candIdx": index})
+    return awkjet.group_candidates(awkjet.cluster(particles), particles, table)
+
+
+CALLS = {
+    "cluster": awkjet.cluster,
+    "cluster with constituents": _jets,
+    "cluster of constituents": lambda p: awkjet.cluster(_jets(p).constituents, R=0.2),
+    "cluster of a dict": lambda p: awkjet.cluster(
+        {"pt": p.pt, "eta": p.eta, "phi": p.phi, "mass": p.mass}, constituents=True
+    ),
+    "jet_index": lambda p: awkjet.jet_index(_jets(p), particles=p),
+    "group_candidates": _grouped,
+    "weighted": lambda p: awkjet.weighted(p, p.puppiWeight),
+    "ClusterSequence.inclusive_jets": lambda p: _sequence(p).inclusive_jets(5),
+    "ClusterSequence.exclusive_jets": lambda p: _sequence(p).exclusive_jets(n_jets=3),
+    "ClusterSequence.n_exclusive_jets": lambda p: _sequence(p).n_exclusive_jets(100),
+    "ClusterSequence.exclusive_dmerge": lambda p: _sequence(p).exclusive_dmerge(2),
+    "ClusterSequence.exclusive_dmerge_max": lambda p: _sequence(p).exclusive_dmerge_max(
+        2
+    ),
+    "ClusterSequence.exclusive_ymerge": lambda p: _sequence(p).exclusive_ymerge(2),
+    "ClusterSequence.exclusive_ymerge_max": lambda p: _sequence(p).exclusive_ymerge_max(
+        2
+    ),
+    "ClusterSequence.exclusive_subjets": _subjets,
+    "ClusterSequence.history": lambda p: _sequence(p).history,
+}
