@@ -29,14 +29,24 @@ def lint(session: nox.Session) -> None:
 def tests(session: nox.Session) -> None:
     """Run the tests."""
     install_with(session, "test")
-    session.run("pytest", *session.posargs)
+    session.run("pytest", "-n", "auto", *session.posargs)
+
+
+@nox.session
+def dask(session: nox.Session) -> None:
+    """Run the tests that need dask-awkward, which holds dask at an older version."""
+    session.install("-e", ".[dask]", *nox.project.dependency_groups(PROJECT, "test"))
+    session.run("python", "-c", "import dask_awkward")  # or they would all skip
+    session.run("pytest", "-k", "dask", *session.posargs)
 
 
 @nox.session
 def boundscheck(session: nox.Session) -> None:
     """Run the tests with every array access in the kernels checked."""
     install_with(session, "test")
-    session.run("pytest", *session.posargs, env={"NUMBA_BOUNDSCHECK": "1"})
+    session.run(
+        "pytest", "-n", "auto", *session.posargs, env={"NUMBA_BOUNDSCHECK": "1"}
+    )
 
 
 @nox.session(default=False)

@@ -1,11 +1,15 @@
-"""The ``awkjet cluster`` command, from ROOT file to Parquet file."""
+"""The ``awkjet cluster`` command, from one ROOT file to one file."""
 
+import argparse
+import dataclasses
+import functools
 import json
 import shutil
 import signal
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import ANY
 
 import awkward as ak
 import numpy as np
@@ -13,49 +17,29 @@ import pyarrow.parquet
 import pytest
 import uproot
 import vector
+from support.files import (
+    CONSTITUENTS,
+    PARTICLES,
+    cluster,
+    in_baskets,
+    prefixed,
+    refused,
+    write_root,
+)
 
 import awkjet
-from awkjet.cli import main
+from awkjet.cli import choices
 
 DATA = Path(__file__).parents[1] / "data"
 DIJET = DATA / "dijet.root"
 FORMAT_1 = Path(__file__).parent / "reference" / "jets-format-1.parquet"
 
-# Two close particles and a distant one; an empty event; a lone particle.
-PARTICLES = ak.zip(
-    {
-        "pt": [[10.0, 30.0, 25.0], [], [5.0]],
-        "eta": [[0.5, -1.0, 0.6], [], [2.0]],
-        "phi": [[1.0, -2.0, 1.1], [], [3.0]],
-        "mass": [[0.1, 4.0, 0.5], [], [1.0]],
-    }
-)
-CONSTITUENTS = [[[0, 2], [1]], [], [[0]]]
-
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
-
-
-def prefixed(prefix, particles=PARTICLES):
-    return {prefix + name: particles[name] for name in particles.fields}
-
-
-def write_root(path, **trees):
-    with uproot.recreate(path) as file:
-        for name, branches in trees.items():
-            types = {key: values.type.content for key, values in branches.items()}
-            tree = file.mktree(name, types)
-            if any(len(values) for values in branches.values()):
-                tree.extend(branches)
-    return path
 
 
 def read_particles(path):
     columns = uproot.open({path: "Events"}).arrays(filter_name="Particle_*")
     return ak.zip({name.split("_")[1]: columns[name] for name in columns.fields})
-
-
-def cluster(source, output, *options):
-    return main(["cluster", str(source), "-o", str(output), *options])
 
 
 def constituents(output):
@@ -74,30 +58,18 @@ def output(tmp_path):
 
 @pytest.fixture
 def small_chunks(monkeypatch):
-    monkeypatch.setattr("awkjet.io.root.CHUNK_SIZE", "100 kB")
+    monkeypatch.setattr("awkjet.io.readers.table.CHUNK_BYTES", 1)
 
 
 @pytest.fixture
-def refusal(tmp_path, capsys):
-    """Run a command that must fail cleanly, and return its message."""
-
-    def files():
-        return {p: p.is_file() and p.read_bytes() for p in tmp_path.rglob("*")}
-
-    def run(*arguments):
-        before = files()
-        assert cluster(*arguments) == 1
-        assert files() == before
-        (message,) = capsys.readouterr().err.splitlines()
-        return message
-
-    return run
+def refusal(tmp_path, capfd):
+    return functools.partial(refused, tmp_path, capfd)
 
 
 @pytest.mark.usefixtures("small_chunks")
 @pytest.mark.parametrize("sample", ["dijet", "ee", "pbpb"])
-def test_chunked_output_equals_one_call(sample, output):
-    assert cluster(DATA / f"{sample}.root", output) == 0
+def test_chunked_output_equals_one_call(sample, tmp_path, output):
+    assert cluster(in_baskets(tmp_path / "in.root", sample), output) == 0
 
     assert pyarrow.parquet.read_metadata(output).num_row_groups > 1
     written = ak.from_parquet(output).jets
@@ -122,7 +94,15 @@ def test_options_reach_the_clustering_and_the_metadata(output, capsys):
         "min_pt": 20,
         "tree": "Events",
         "collection": "Particle",
+        "constituents": True,
+        "name": "jets",
+        "keep": [],
+        "unit": None,
+        "weights": None,
+        "select": "all",
+        "inputs": [ANY],
     }
+    assert events.attrs["awkjet"]["inputs"][0]["file"] == str(DIJET)
     assert f"{ak.count(jets.pt):,} jets in 150 events" in capsys.readouterr().out
 
 
@@ -255,24 +235,85 @@ def test_nan_is_located_in_the_file_and_the_old_output_survives(
     particles = read_particles(DIJET)
     bad = (np.arange(150) == 140) & (ak.local_index(particles) == 3)
     particles["pt"] = ak.where(bad, np.nan, particles.pt)
-    source = write_root(tmp_path / "in.root", Events=prefixed("Particle_", particles))
+    source = write_root(
+        tmp_path / "in.root", 3, Events=prefixed("Particle_", particles)
+    )
     output.write_text("old")
 
     message = refusal(source, output, "--overwrite")
     assert message.endswith(f"{source}: entry 140, particle 3 has pt = nan")
 
 
-def test_other_refusals_say_where_the_chunk_began(source, output, monkeypatch, refusal):
+@pytest.mark.usefixtures("small_chunks")
+def test_other_refusals_name_the_entry(tmp_path, output, refusal):
+    particles = ak.concatenate([PARTICLES, PARTICLES[:1, [0] * 5001]])
+    source = write_root(tmp_path / "in.root", 2, Events=prefixed("P_", particles))
+    message = refusal(source, output, "--strategy", "brute")
+    assert f"{source}: entry 3 has 5,001 particles" in message
+
+
+@pytest.mark.parametrize(
+    ("options", "definition", "others"),
+    [
+        ("--algorithm kt --n-jets 3", awkjet.Kt(), {"n_jets": 3}),
+        ("--algorithm C/A -R 1 --dcut .1", awkjet.Cambridge(1), {"dcut": 0.1}),
+        ("--algorithm durham --ycut 1e-2", awkjet.Durham(), {"ycut": 0.01}),
+        ("--algorithm EE-Cambridge --ycut 0.01", awkjet.EECambridge(0.01), {}),
+        ("--recombination wta-pt", awkjet.AntiKt(recombination="WTA_pt"), {}),
+        (
+            "--algorithm variable_r --rho 9 --R-min 0.1 --R-max 1",
+            awkjet.VariableR(9, 0.1, 1),
+            {},
+        ),
+    ],
+)
+def test_definitions(options, definition, others, output):
+    assert cluster(DATA / "ee.root", output, *options.split()) == 0
+
+    jets = awkjet.cluster(read_particles(DATA / "ee.root"), definition, **others)
+    events = ak.from_parquet(output)
+    assert ak.array_equal(events.jets.pt, jets.pt)
+    assert awkjet.definition(**events.attrs["awkjet"]["definition"]) == definition
+    assert others.items() <= events.attrs["awkjet"].items()
+
+
+def test_options_follow_the_fields_of_definitions(monkeypatch):
+    @dataclasses.dataclass(frozen=True)
+    class Other(awkjet.Definition):
+        name = "other"
+        n_rounds: int | None = None
+        ranking: str = "pt"
+        is_greedy: bool = False
+
+    monkeypatch.setattr(awkjet, "Other", Other, raising=False)
+    monkeypatch.setattr(awkjet, "__all__", [*awkjet.__all__, "Other"])
+    parser = argparse.ArgumentParser()
+    choices.add_arguments(parser)
+    given = parser.parse_args(["--n-rounds", "2", "--ranking", "mt", "--is-greedy"])
+    assert (given.n_rounds, given.ranking, given.is_greedy) == (2, "mt", True)
+
+
+@pytest.mark.parametrize("name", ["jets.parquet", "jets.root"])
+def test_further_fields_of_jets_are_written(name, source, tmp_path, monkeypatch):
     real_cluster = awkjet.cluster
+    monkeypatch.setattr(
+        awkjet,
+        "cluster",
+        lambda *a, **k: ak.with_field(real_cluster(*a, **k), 0.5, "size"),
+    )
+    assert cluster(source, tmp_path / name, "--no-constituents") == 0
 
-    def refuse_the_lone_particle(particles, *args, **kwargs):
-        if len(particles[0]) == 1:
-            raise ValueError("event 0 is too large")
-        return real_cluster(particles, *args, **kwargs)
+    jets = awkjet.read(tmp_path / name)
+    assert jets.fields[4:] == ["size"]
+    assert jets["size"].tolist() == [[0.5, 0.5], [], [0.5]]
 
-    monkeypatch.setattr("awkjet.io.root.CHUNK_SIZE", 1)
-    monkeypatch.setattr(awkjet, "cluster", refuse_the_lone_particle)
-    assert refusal(source, output).endswith("from entry 2: event 0 is too large")
+
+def test_progress_shows_on_a_terminal(source, output, monkeypatch, capsys):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert cluster(source, output) == 0
+    printed = capsys.readouterr()
+    assert "0/3" in printed.err
+    assert "Found Particle_{pt,phi,eta,mass} in tree Events: 1 file" in printed.out
 
 
 @pytest.mark.parametrize(
@@ -284,6 +325,14 @@ def test_other_refusals_say_where_the_chunk_began(source, output, monkeypatch, r
         ("-R 0", "R"),
         ("--min-pt nan", "min_pt"),
         ("--threads 0", "threads"),
+        ("--workers 0", "workers"),
+        ("--unit eV", "unit"),
+        ("--select final", "generator"),
+        ("--weights puppi", "weights"),
+        ("--keep absent", "absent"),
+        ("--name my_jets", "--name"),
+        ("--algorithm durham", "n_jets"),
+        ("--beta 1", "beta"),
     ],
 )
 def test_invalid_value(options, cause, source, output, refusal):
@@ -303,7 +352,8 @@ def test_output_that_appears_meanwhile_is_kept(source, output, monkeypatch):
     real_cluster = awkjet.cluster
 
     def cluster_while_another_job_writes(*args, **kwargs):
-        output.write_text("theirs")
+        if list(output.parent.glob(".awkjet-*")):
+            output.write_text("theirs")
         return real_cluster(*args, **kwargs)
 
     monkeypatch.setattr(awkjet, "cluster", cluster_while_another_job_writes)
@@ -324,7 +374,7 @@ def test_input_is_never_replaced_through_a_link(link, source, output, refusal):
 
 def test_unusable_output(source, output, tmp_path, refusal):
     assert "cannot write" in refusal(source, tmp_path / "absent" / "jets.parquet")
-    assert ".parquet" in refusal(source, tmp_path / "jets.root")
+    assert ".parquet" in refusal(source, tmp_path / "jets.csv")
     output.mkdir()
     assert "not a regular file" in refusal(source, output, "--overwrite")
 
@@ -347,7 +397,9 @@ def test_running_as_a_module(source, output):
 
 
 @posix_only
-def test_no_room_for_the_output(output):
+@pytest.mark.parametrize("name", ["jets.parquet", "jets.root"])
+def test_no_room_for_the_output(name, tmp_path):
+    output = tmp_path / name
     # The first run compiles, so that the limit meets the output and not the cache.
     script = """
 import resource, sys
@@ -362,12 +414,15 @@ sys.exit(main([*sys.argv[1:], "--overwrite"]))
     (message,) = result.stderr.splitlines()
     assert f"cannot write {output}" in message
     assert list(output.parent.iterdir()) == [output]
-    assert len(ak.from_parquet(output)) == 150
+    assert len(awkjet.read(output)) == 150
 
 
 @pytest.mark.usefixtures("small_chunks")
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_interruption_leaves_nothing(stop, output, monkeypatch, capsys):
+@pytest.mark.parametrize("name", ["jets.parquet", "jets.root"])
+def test_interruption_leaves_nothing(stop, name, tmp_path_factory, monkeypatch, capsys):
+    source = in_baskets(tmp_path_factory.mktemp("input") / "in.root")
+    output = tmp_path_factory.mktemp("output") / name
     real_cluster = awkjet.cluster
 
     def stop_once_writing_has_begun(*args, **kwargs):
@@ -379,7 +434,7 @@ def test_interruption_leaves_nothing(stop, output, monkeypatch, capsys):
     # Background jobs start with SIGINT ignored.
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        assert cluster(DIJET, output) == 130
+        assert cluster(source, output) == 130
     finally:
         signal.signal(signal.SIGINT, previous)
     assert capsys.readouterr().err == "awkjet: interrupted\n"

@@ -1,5 +1,6 @@
 """A dask cluster that listens on 127.0.0.1 alone."""
 
+import logging
 from contextlib import contextmanager
 
 import pytest
@@ -12,6 +13,7 @@ def local_client(workers=2):
         distributed.LocalCluster(
             n_workers=workers,
             threads_per_worker=1,
+            silence_logs=logging.CRITICAL,
             host="127.0.0.1",
             dashboard_address="127.0.0.1:0",
         ) as cluster,

@@ -8,7 +8,7 @@ import awkward as ak
 
 import awkjet
 
-NOT_FOR_ARRAYS = {"definition"}
+NOT_FOR_ARRAYS = {"definition", "iterate", "read"}
 
 
 def _jets(particles):

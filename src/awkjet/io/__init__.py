@@ -1,1 +1,5 @@
 """Reading particles from files and writing jets to them."""
+
+from awkjet.io.reading import iterate, read
+
+__all__ = ["iterate", "read"]

@@ -12,8 +12,8 @@ def atomic_output(
     path: Path, *, inputs: Sequence[Path], overwrite: bool
 ) -> Iterator[Path]:
     """Yield a scratch path, which becomes `path` if the block succeeds."""
-    try:
-        _check_replaceable(path, inputs, overwrite)
+    check_replaceable(path, inputs, overwrite)
+    with _writing(path):
         target = Path(os.path.realpath(path))
         # A rename is atomic only within one file system, so stay beside the target.
         with tempfile.TemporaryDirectory(
@@ -24,13 +24,24 @@ def atomic_output(
             with scratch.open("r+b") as written:
                 os.fsync(written.fileno())
             # Another job may have taken the name while this one ran.
-            _check_replaceable(path, inputs, overwrite)
+            _check(path, inputs, overwrite)
             scratch.replace(target)
+
+
+def check_replaceable(path: Path, inputs: Sequence[Path], overwrite: bool) -> None:
+    with _writing(path):
+        _check(path, inputs, overwrite)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise OSError(f"cannot write {path}: {error.strerror or error}") from error
 
 
-def _check_replaceable(path: Path, inputs: Sequence[Path], overwrite: bool) -> None:
+def _check(path: Path, inputs: Sequence[Path], overwrite: bool) -> None:
     if not path.exists():
         return
     if any(path.samefile(source) for source in inputs):

@@ -1,0 +1,119 @@
+"""The work on one chunk of entries, and doing it here or on dask workers."""
+
+from __future__ import annotations
+
+import functools
+import logging
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from typing import Any
+
+import awkward as ak
+
+import awkjet
+from awkjet._parallel import thread_count
+from awkjet.io.extras import require
+from awkjet.io.particles import Recipe
+from awkjet.io.pipeline import in_background, in_order
+from awkjet.io.readers.table import Columns, Loader
+from awkjet.io.sources import located
+from awkjet.io.writers import Rows
+
+_POLAR = ("pt", "eta", "phi", "mass")
+_NOT_WRITTEN = ("px", "py", "pz", "E", "constituents")
+_MOST_READERS = 8  # each holds a chunk, and more would only wait for the writer
+_CONNECTION_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Job:
+    recipe: Recipe
+    loader: Loader
+    keep: list[str]
+    definition: awkjet.Definition
+    options: dict[str, Any]  # for `cluster`
+
+    def rows(self, columns: Columns) -> Rows:
+        with located(self.recipe.path, self.loader.first_entry):
+            particles = self.recipe.particles(columns)
+            if (selected := self.recipe.selected(columns)) is not None:
+                # Masked, so that constituents are numbered as in the file.
+                particles = ak.mask(particles, selected)
+            jets = awkjet.cluster(particles, self.definition, **self.options)
+        if isinstance(jets.type.content, ak.types.OptionType):
+            jets = ak.unflatten(ak.flatten(jets), ak.fill_none(ak.num(jets), 0))
+        names = [*_POLAR, *(name for name in jets.fields if name not in _NOT_WRITTEN)]
+        fields = {name: getattr(jets, name).layout for name in names}
+        return Rows(
+            ak.zip(fields, depth_limit=2), {name: columns[name] for name in self.keep}
+        )
+
+
+# In a stream of jobs, and of their results, None marks the end of an output.
+
+
+def run_here(
+    jobs: Iterable[Job | None], threads: int | None
+) -> Generator[Rows | None, None, None]:
+    """Other threads read ahead while this one clusters, so that Ctrl-C stops it at once."""
+    readers = min(thread_count(threads), _MOST_READERS)
+    tasks = (functools.partial(_load, job) for job in jobs)
+    with closing(in_background(tasks, readers)) as loaded:
+        for job, columns in loaded:
+            yield job.rows(columns) if job else None
+
+
+def _load(job: Job | None) -> tuple[Job | None, Columns]:
+    return job, job.loader.load() if job else {}
+
+
+def run_on_dask(
+    jobs: Iterable[Job | None], workers: int | None, scheduler: str | None
+) -> Generator[Rows | None, None, None]:
+    """The scheduler gives the chunks of a lost worker to another."""
+    distributed = require("distributed", "distributed", "--workers and --scheduler")
+    with ExitStack() as stack:
+        try:
+            address = scheduler or stack.enter_context(_cluster(distributed, workers))
+            client = stack.enter_context(
+                distributed.Client(
+                    address, timeout=_CONNECTION_SECONDS, set_as_default=False
+                )
+            )
+            yield from _results(client, jobs)
+        except distributed.KilledWorker as error:
+            raise ValueError(
+                "a chunk killed several workers, as by lack of memory"
+            ) from error
+        # These are not about the output, as other OSErrors are.
+        except (CancelledError, OSError) as error:
+            where = scheduler or "the local cluster"
+            raise ValueError(f"no connection to {where}: {error}") from error
+
+
+def _cluster(distributed: Any, workers: int | None) -> Any:
+    return distributed.LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+        silence_logs=logging.CRITICAL,
+    )
+
+
+def _results(client: Any, jobs: Iterable[Job | None]) -> Iterator[Rows | None]:
+    if not client.nthreads():
+        print("Waiting for the scheduler to have a worker", flush=True)
+        client.wait_for_workers(1)
+    tasks = (functools.partial(_work, job, awkjet.__version__) for job in jobs)
+    submit = functools.partial(client.submit, pure=False)
+    return in_order(submit, tasks, ahead=4 * sum(client.nthreads().values()))
+
+
+def _work(job: Job | None, version: str) -> Rows | None:
+    if version != awkjet.__version__:
+        raise ValueError(f"a worker has awkjet {awkjet.__version__}, not {version}")
+    return job.rows(job.loader.load()) if job else None

@@ -1,0 +1,27 @@
+"""One module for each input format. Each is imported when a file first needs it."""
+
+from __future__ import annotations
+
+import importlib
+from pathlib import Path
+
+from awkjet.io.readers.table import Table, reading
+
+_BY_MAGIC = {b"root": "root", b"PAR1": "parquet"}
+
+
+def open_tables(path: Path, tree: str | None = None) -> list[Table]:
+    """The tables of a file, or the one that is named. Its content tells its format."""
+    with reading(path):
+        with path.open("rb") as file:
+            name = _BY_MAGIC.get(file.read(4), "hepmc")
+        module = importlib.import_module(f"{__name__}.{name}")
+        tables: list[Table] = module.open_tables(path)
+    chosen = [table for table in tables if tree in (None, table.name)]
+    if not chosen:
+        names = ", ".join(table.name for table in tables)
+        choice = (
+            f"choose with --tree: {names}" if names else "only ROOT files have trees"
+        )
+        raise ValueError(f"{path}: no tree {tree!r}; {choice}")
+    return chosen

@@ -1,0 +1,222 @@
+"""ROOT's TTree and RNTuple, through uproot."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import json
+import queue
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import uproot
+
+from awkjet.io.readers import table
+from awkjet.io.readers.table import Columns, Loader, Table, UnreadableError, reading
+
+METADATA_KEY = "awkjet"
+_Stamp = tuple[int, int, int]
+
+
+def open_tables(path: Path) -> list[Table]:
+    stamp = _stamp(path)
+    file = _open(path.absolute(), stamp)
+    if path.stat().st_size < file.file.fEND:
+        raise UnreadableError(path, "it is damaged or truncated (its end is missing)")
+    classes = file.classnames(cycle=False)
+    names = [name for name, kind in classes.items() if kind in _KINDS]
+    if not names:
+        kinds = ", ".join(sorted(set(classes.values()))) or "nothing"
+        raise UnreadableError(path, f"it has no TTree or RNTuple, but holds {kinds}")
+    metadata = read_metadata(path)
+    unit = (metadata.get("unit") or "") if metadata else None
+    return [RootTable(path, stamp, name, unit) for name in names]
+
+
+def read_metadata(path: Path) -> dict[str, Any]:
+    """What awkjet recorded in a file that it wrote."""
+    file = _open(path.absolute(), _stamp(path))
+    ours = file.classnames(cycle=False).get(METADATA_KEY) == "TObjString"
+    return dict(json.loads(file[METADATA_KEY])) if ours else {}
+
+
+class RootTable:
+    def __init__(self, path: Path, stamp: _Stamp, name: str, unit: str | None) -> None:
+        self.name, self.unit = name, unit
+        self._key = (path.absolute(), stamp, name)
+        tree = _open_tree(*self._key)
+        self.entries: int | None = tree.entries
+        self.types = tree.types
+
+    def loaders(self, names: Sequence[str], step: int | None) -> Iterator[Loader]:
+        with reading(self._key[0]):
+            tree = _open_tree(*self._key)
+            edges = (
+                range(0, tree.entries, step)
+                if step
+                else _starts(*tree.blocks(names[0]))
+            )
+        for start, stop in itertools.pairwise([*(edges or [0]), tree.entries]):
+            yield Loader(
+                start, functools.partial(_load, *self._key, names, start, stop)
+            )
+
+
+def _starts(edges: Sequence[int], sizes: Sequence[float]) -> list[int]:
+    """Chunks of whole blocks, so that none is decompressed twice."""
+    starts, size = [], float("inf")
+    for start, added in zip(edges, sizes, strict=True):
+        if size + added / 2 > table.CHUNK_BYTES:
+            starts.append(int(start))
+            size = 0
+        size += added
+    return starts
+
+
+def _load(
+    path: Path, stamp: _Stamp, tree: str, names: Sequence[str], start: int, stop: int
+) -> Columns:
+    with reading(path):
+        if _stamp(path)[0] != stamp[0]:
+            raise UnreadableError(path, "it changed while it was being read")
+        columns = _open_tree(path, stamp, tree).read(names, start, stop)
+        if any(len(column) != stop - start for column in columns.values()):
+            raise UnreadableError(
+                path, "some branches have fewer entries than the tree"
+            )
+        return columns
+
+
+class _Tree:
+    def __init__(self, tree: Any) -> None:
+        self.entries = int(tree.num_entries)
+        self._branches: dict[str, Any] = {}
+        self.types: dict[str, str] = {}
+        self._add(tree, "")
+
+    def _add(self, parent: Any, prefix: str) -> None:
+        seen = set()
+        for branch in parent.branches:
+            # Delphes can write two collections under one name. ROOT finds the first.
+            if branch.name in seen:
+                continue
+            seen.add(branch.name)
+            # Split classes may or may not repeat their parent's name.
+            own = branch.name.startswith(prefix)
+            name = branch.name if own else prefix + branch.name
+            if branch.branches:
+                self._add(branch, name.rstrip(".") + ".")
+            elif kind := _numerical_type(branch.interpretation):
+                self._branches[name], self.types[name] = branch, kind
+
+    def blocks(self, name: str) -> tuple[Sequence[int], Sequence[float]]:
+        branch = self._branches[name]
+        baskets = range(branch.num_baskets if self.entries else 0)
+        ratio = max(branch.member("fTotBytes") / (branch.member("fZipBytes") or 1), 1)
+        sizes = [ratio * branch.basket_compressed_bytes(basket) for basket in baskets]
+        return branch.entry_offsets[: len(sizes)], sizes
+
+    def read(self, names: Sequence[str], start: int, stop: int) -> Columns:
+        return {
+            name: self._branches[name].array(entry_start=start, entry_stop=stop)
+            for name in names
+        }
+
+
+def _numerical_type(interpretation: Any) -> str | None:
+    if isinstance(interpretation, uproot.AsJagged):
+        inner = _numerical_type(interpretation.content)
+        return inner and f"var * {inner}"
+    if not isinstance(interpretation, uproot.interpretation.numerical.Numerical):
+        return None
+    dtype = interpretation.to_dtype
+    if dtype.base.names:
+        return None
+    return " * ".join([*map(str, dtype.shape), dtype.base.name])
+
+
+class _NTuple:
+    def __init__(self, ntuple: Any) -> None:
+        self._ntuple = ntuple
+        self.entries = int(ntuple.num_entries)
+        self._leaves = {
+            ".".join(leaf.fields): leaf
+            for leaf in table.leaves(ntuple.to_akform()[0].type)
+            # Converted trees keep their data in these, and show it again by its old names.
+            if not leaf.fields[0].startswith("_collection")
+        }
+        self.types = {name: leaf.type for name, leaf in self._leaves.items()}
+
+    def blocks(self, _: str) -> tuple[Sequence[int], Sequence[float]]:
+        clusters = self._ntuple.cluster_summaries if self.entries else []
+        # Four columns of momenta take at most the whole file.
+        entry_size = self._ntuple.file.source.num_bytes / 4 / max(self.entries, 1)
+        return (
+            [cluster.num_first_entry for cluster in clusters],
+            [entry_size * cluster.num_entries for cluster in clusters],
+        )
+
+    def read(self, names: Sequence[str], start: int, stop: int) -> Columns:
+        wanted = set(names)
+        array = self._ntuple.arrays(
+            filter_field=lambda field: field.path in wanted,
+            entry_start=start,
+            entry_stop=stop,
+        )
+        return {name: table.pick(array, self._leaves[name].fields) for name in names}
+
+
+_KINDS = {"TTree": _Tree, "TNtuple": _Tree, "ROOT::RNTuple": _NTuple}
+
+
+def _stamp(path: Path) -> _Stamp:
+    """Tells a file from an earlier one of the same name."""
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns, status.st_ino
+
+
+# Parsing a tree's description can take longer than reading a chunk, so each process keeps
+# the last few.
+@functools.lru_cache(maxsize=4)
+def _open(path: Path, _: _Stamp) -> Any:
+    return uproot.open({path: None}, handler=_Source, array_cache=None)
+
+
+@functools.lru_cache(maxsize=4)
+def _open_tree(path: Path, stamp: _Stamp, name: str) -> _Tree | _NTuple:
+    file = _open(path, stamp)
+    return _KINDS[file.classname_of(name)](file[name])  # type: ignore[no-any-return]
+
+
+class _Source(uproot.source.chunk.Source):  # type: ignore[misc]
+    """Keeps no handle, thread or memory map, so any thread may read and none need close."""
+
+    closed = False
+
+    def __init__(self, file_path: str, **_: Any) -> None:
+        super().__init__()
+        self._file_path = file_path
+        self._num_bytes = Path(file_path).stat().st_size
+
+    def chunk(self, start: int, stop: int) -> Any:
+        count = max(min(stop, self._num_bytes) - start, 0)
+        data = np.fromfile(self._file_path, np.uint8, count, offset=start)
+        return uproot.source.chunk.Chunk(
+            self, start, stop, uproot.source.futures.TrivialFuture(data)
+        )
+
+    def chunks(
+        self, ranges: Sequence[tuple[int, int]], notifications: queue.Queue[Any]
+    ) -> list[Any]:
+        chunks = [self.chunk(start, stop) for start, stop in ranges]
+        for chunk in chunks:
+            notifications.put(chunk)
+        return chunks
+
+    def __enter__(self) -> _Source:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        pass

@@ -1,0 +1,95 @@
+"""What every input format looks like from above: named columns, read a chunk at a time."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+import awkward as ak
+
+# Of one momentum column. The fixed costs of a chunk are small beside that.
+CHUNK_BYTES = 2_000_000
+
+Columns: TypeAlias = dict[str, ak.Array]
+
+
+class Loader(NamedTuple):
+    """Consecutive entries. ``load`` can be pickled, and called on any thread."""
+
+    first_entry: int
+    load: Callable[[], Columns]
+
+
+class Table(Protocol):
+    """A tree, or a file that has only one. It holds no file open."""
+
+    name: str
+    entries: int | None  # None if only reading it all would tell
+    unit: str | None  # None if the file does not say, "" if it says that none is known
+    types: Mapping[str, str]  # of the numerical columns, such as "var * float32"
+
+    def loaders(self, names: Sequence[str], step: int | None) -> Iterator[Loader]:
+        """At least one, of ``step`` entries or else about `CHUNK_BYTES` of the first column."""
+
+
+class Leaf(NamedTuple):
+    fields: tuple[str, ...]
+    type: str
+
+
+def leaves(kind: Any, fields: tuple[str, ...] = (), outer: str = "") -> Iterator[Leaf]:
+    """The numerical columns inside an Awkward type."""
+    if isinstance(kind, ak.types.NumpyType):
+        yield Leaf(fields, outer + kind.primitive)
+    elif isinstance(kind, ak.types.OptionType):
+        yield from leaves(kind.content, fields, outer + "?")
+    elif isinstance(kind, ak.types.RecordType):
+        for field in kind.fields or ():
+            yield from leaves(kind.content(field), (*fields, field), outer)
+    elif isinstance(kind, ak.types.ListType | ak.types.RegularType):
+        if not kind.parameter("__array__"):  # which strings have
+            yield from leaves(kind.content, fields, outer + "var * ")
+
+
+def pick(array: ak.Array, fields: Sequence[str]) -> ak.Array:
+    for field in fields:
+        array = array[field]
+    return array
+
+
+def has_options(column: ak.Array) -> bool:
+    return any(mark in str(column.type) for mark in ("?", "option["))
+
+
+def tightened(column: ak.Array) -> ak.Array:
+    """Without option types if nothing is missing. Parquet allows them almost everywhere."""
+    if not has_options(column) or any(
+        ak.any(ak.is_none(column, axis)) for axis in range(column.ndim)
+    ):
+        return column
+    return ak.drop_none(column)
+
+
+class UnreadableError(ValueError):
+    """An input is damaged, or is not what it seems."""
+
+    def __str__(self) -> str:
+        return "cannot read {}: {}".format(*self.args)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Name the file in whatever goes wrong."""
+    try:
+        yield
+    except (ImportError, MemoryError, UnreadableError):
+        raise
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        raise UnreadableError(path, error.strerror or str(error)) from error
+    # A damaged file fails with whatever its decompressor or deserialiser raises.
+    except Exception as error:
+        detail = textwrap.shorten(str(error), 100) or type(error).__name__
+        raise UnreadableError(path, f"it is damaged or truncated ({detail})") from error

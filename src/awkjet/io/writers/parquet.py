@@ -1,0 +1,38 @@
+"""Parquet, with one column for the jets and one for each kept branch."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import awkward as ak
+
+from awkjet.io.readers.parquet import read_metadata
+from awkjet.io.writers import Rows
+
+__all__ = ["columns_to_keep", "read_metadata", "write_jets"]
+
+DEFAULT_NAME = "jets"
+FORMAT_VERSION = 1
+
+
+def columns_to_keep(wanted: list[str], _: Mapping[str, str], name: str) -> list[str]:
+    if name in wanted:
+        raise ValueError(f"cannot keep {name}: give the jets another --name")
+    return wanted
+
+
+def write_jets(
+    path: Path, chunks: Iterable[Rows], name: str, metadata: Mapping[str, object]
+) -> None:
+    """Write each chunk of entries as it arrives."""
+
+    def as_records(rows: Rows) -> ak.Array:
+        jets = ak.with_name(rows.jets, "Momentum4D")
+        return ak.Array({name: jets, **rows.kept}, attrs={"awkjet": metadata})
+
+    try:
+        ak.to_parquet_row_groups(map(as_records, chunks), path)
+    except RuntimeError as error:
+        # After a failed write, closing the file fails too and hides the cause.
+        if isinstance(error.__context__, OSError):
+            raise error.__context__ from None
+        raise
