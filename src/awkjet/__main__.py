@@ -2,7 +2,7 @@
 
 import sys
 
-from awkjet.cli import main
+from awkjet.cli import command
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(command())

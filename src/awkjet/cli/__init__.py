@@ -1,6 +1,7 @@
 """The ``awkjet`` command."""
 
 import argparse
+import gc
 import signal
 import sys
 from collections.abc import Iterator, Sequence
@@ -8,6 +9,13 @@ from contextlib import contextmanager
 
 import awkjet
 from awkjet.cli import cluster, inspect
+
+
+def command() -> int:
+    """`main` for a process that ends with it."""
+    status = main()
+    gc.freeze()  # searching all of Numba's objects for garbage would delay the exit
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:

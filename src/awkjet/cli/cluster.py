@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import collections
+import gc
 import time
 from collections.abc import Iterator
 from contextlib import closing
@@ -71,8 +72,7 @@ def run(arguments: argparse.Namespace) -> None:
     definition, options = choices.chosen_jets(arguments)
     settings = {"definition": definition.to_dict(), **options}
     options["threads"] = arguments.threads
-    # Mistakes in the options show here, where they are not blamed on a file.
-    awkjet.cluster(np.empty((0, 0, 4)), definition, **options)
+    _try_options(definition, options)
     if arguments.workers is not None:
         check_count("workers", arguments.workers, least=1)
     arguments.keep = [
@@ -113,6 +113,15 @@ def run(arguments: argparse.Namespace) -> None:
         f"Wrote {_count(totals['jets'], 'jet')} in {_count(totals['events'], 'event')} "
         f"to {where} in {time.perf_counter() - start:.1f} s"
     )
+
+
+def _try_options(definition: awkjet.Definition, options: dict[str, Any]) -> None:
+    """Mistakes in them show here, where they are not blamed on a file."""
+    gc.disable()  # Numba starts now, and a third of that time would go on collections
+    try:
+        awkjet.cluster(np.empty((0, 0, 4)), definition, **options)
+    finally:
+        gc.enable()
 
 
 def _jobs(

@@ -73,8 +73,14 @@ def run_on_dask(
     jobs: Iterable[Job | None], workers: int | None, scheduler: str | None
 ) -> Generator[Rows | None, None, None]:
     """The scheduler gives the chunks of a lost worker to another."""
-    distributed = require("distributed", "distributed", "--workers and --scheduler")
+    distributed, dask = (
+        require(name, "distributed", "--workers and --scheduler")
+        for name in ("distributed", "dask")
+    )
     with ExitStack() as stack:
+        # Chunks of streamed formats travel with their tasks.
+        quiet = {"distributed.admin.large-graph-warning-threshold": "1 TB"}
+        stack.enter_context(dask.config.set(quiet))
         try:
             address = scheduler or stack.enter_context(_cluster(distributed, workers))
             client = stack.enter_context(
@@ -88,9 +94,14 @@ def run_on_dask(
                 "a chunk killed several workers, as by lack of memory"
             ) from error
         # These are not about the output, as other OSErrors are.
-        except (CancelledError, OSError) as error:
+        except (
+            CancelledError,
+            OSError,
+            RuntimeError,
+            distributed.client.ClosedClientError,
+        ) as error:
             where = scheduler or "the local cluster"
-            raise ValueError(f"no connection to {where}: {error}") from error
+            raise ValueError(f"cannot run on {where}: {error}") from error
 
 
 def _cluster(distributed: Any, workers: int | None) -> Any:
@@ -101,6 +112,8 @@ def _cluster(distributed: Any, workers: int | None) -> Any:
         dashboard_address="127.0.0.1:0",
         scheduler_kwargs={"dashboard": False},
         silence_logs=logging.CRITICAL,
+        # Ctrl-C reaches the workers too, but it is for us to stop them.
+        preload=["import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"],
     )
 
 

@@ -18,11 +18,15 @@ _GEOMETRIC = ("x", "y", "z", "t", "rho", "tau")
 # In lower case, and best first.
 _ALIASES = {
     **{name: name for name in ("px", "py", "pz", "pt", "eta", "theta", "phi", "mass")},
-    **{"e": "E", "energy": "E", "m": "mass"},
+    "e": "E",
+    "energy": "E",
+    "m": "mass",
     **{f"momentum.{axis}": f"p{axis}" for axis in "xyz"},  # EDM4hep
     **{f"fcoordinates.f{axis}": f"p{axis}" for axis in "xyz"},  # ROOT::Math
     **{f"fcoordinates.f{name}": name for name in ("pt", "eta", "phi")},
-    **{"fcoordinates.ft": "E", "fcoordinates.fe": "E", "fcoordinates.fm": "mass"},
+    "fcoordinates.ft": "E",
+    "fcoordinates.fe": "E",
+    "fcoordinates.fm": "mass",
 }
 # Vector would take any further field of these names for a coordinate too.
 _RESERVED = {*_GEOMETRIC, *_ALIASES, "E", "M"}

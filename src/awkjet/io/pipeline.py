@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import collections
+import functools
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -17,21 +18,20 @@ def in_order(
 ) -> Generator[T, None, None]:
     """Yield each task's result, while up to ``ahead`` later ones are under way."""
     pending: collections.deque[Any] = collections.deque()
-    remaining, failure = iter(tasks), None
-    while True:
-        try:
-            task = next(remaining, None)
-        except ValueError as error:  # a later file must not cost the results before it
-            task, failure = None, error
-        if task is None:
-            break
-        pending.append(submit(task))
-        if len(pending) > ahead:
-            yield pending.popleft().result()
+    # Streamed formats are read as their tasks are made, so that has a thread too.
+    with ThreadPoolExecutor(1, "awkjet-stream") as stream:
+        advance: Callable[[], Future[Any]] = functools.partial(
+            stream.submit, next, iter(tasks), None
+        )
+        upcoming = advance()
+        while not upcoming.exception() and (task := upcoming.result()) is not None:
+            upcoming = advance()
+            pending.append(submit(task))
+            if len(pending) > ahead:
+                yield pending.popleft().result()
     while pending:
         yield pending.popleft().result()
-    if failure:
-        raise failure
+    upcoming.result()  # only now, so that a bad file does not cost the results before it
 
 
 def in_background(

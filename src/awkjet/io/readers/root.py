@@ -8,7 +8,7 @@ import json
 import queue
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import uproot
@@ -168,7 +168,11 @@ class _NTuple:
         return {name: table.pick(array, self._leaves[name].fields) for name in names}
 
 
-_KINDS = {"TTree": _Tree, "TNtuple": _Tree, "ROOT::RNTuple": _NTuple}
+_KINDS: dict[str, type[_Tree | _NTuple]] = {
+    "TTree": _Tree,
+    "TNtuple": _Tree,
+    "ROOT::RNTuple": _NTuple,
+}
 
 
 def _stamp(path: Path) -> _Stamp:
@@ -187,7 +191,7 @@ def _open(path: Path, _: _Stamp) -> Any:
 @functools.lru_cache(maxsize=4)
 def _open_tree(path: Path, stamp: _Stamp, name: str) -> _Tree | _NTuple:
     file = _open(path, stamp)
-    return _KINDS[file.classname_of(name)](file[name])  # type: ignore[no-any-return]
+    return _KINDS[file.classname_of(name)](file[name])
 
 
 class _Source(uproot.source.chunk.Source):  # type: ignore[misc]
@@ -215,7 +219,7 @@ class _Source(uproot.source.chunk.Source):  # type: ignore[misc]
             notifications.put(chunk)
         return chunks
 
-    def __enter__(self) -> _Source:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

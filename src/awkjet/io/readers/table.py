@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeAlias
@@ -12,6 +12,8 @@ import awkward as ak
 
 # Of one momentum column. The fixed costs of a chunk are small beside that.
 CHUNK_BYTES = 2_000_000
+
+_LISTS = (ak.types.ListType, ak.types.RegularType)
 
 Columns: TypeAlias = dict[str, ak.Array]
 
@@ -29,7 +31,7 @@ class Table(Protocol):
     name: str
     entries: int | None  # None if only reading it all would tell
     unit: str | None  # None if the file does not say, "" if it says that none is known
-    types: Mapping[str, str]  # of the numerical columns, such as "var * float32"
+    types: dict[str, str]  # of the numerical columns, such as "var * float32"
 
     def loaders(self, names: Sequence[str], step: int | None) -> Iterator[Loader]:
         """At least one, of ``step`` entries or else about `CHUNK_BYTES` of the first column."""
@@ -49,9 +51,8 @@ def leaves(kind: Any, fields: tuple[str, ...] = (), outer: str = "") -> Iterator
     elif isinstance(kind, ak.types.RecordType):
         for field in kind.fields or ():
             yield from leaves(kind.content(field), (*fields, field), outer)
-    elif isinstance(kind, ak.types.ListType | ak.types.RegularType):
-        if not kind.parameter("__array__"):  # which strings have
-            yield from leaves(kind.content, fields, outer + "var * ")
+    elif isinstance(kind, _LISTS) and not kind.parameter("__array__"):  # no string
+        yield from leaves(kind.content, fields, outer + "var * ")
 
 
 def pick(array: ak.Array, fields: Sequence[str]) -> ak.Array:
