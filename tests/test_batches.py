@@ -210,6 +210,11 @@ def test_a_missing_extra_is_named(inputs, monkeypatch, refusal):
     assert "awkjet[distributed]" in refusal(inputs, "jets.root", "--workers", "2")
 
 
+def test_a_malformed_dask_address(inputs, refusal):
+    pytest.importorskip("distributed")
+    assert "port" in refusal(inputs, "jets.root", "--scheduler", "127.0.0.1")
+
+
 def test_dask_workers_give_the_serial_output(tmp_path):
     pytest.importorskip("distributed")
     pytest.importorskip("pyhepmc")

@@ -149,6 +149,7 @@ def test_puppi_jets_of_cms():
     assert ak.flatten(ratios).tolist() == pytest.approx([1] * 6, abs=2e-3)
 
 
+@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
 @pytest.mark.parametrize("executor", ["futures", "dask"])
 def test_example_processor(executor, path):
     from examples import coffea_processor as example  # noqa: PLC0415

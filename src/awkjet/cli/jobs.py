@@ -82,7 +82,12 @@ def run_on_dask(
         quiet = {"distributed.admin.large-graph-warning-threshold": "1 TB"}
         stack.enter_context(dask.config.set(quiet))
         try:
-            address = scheduler or stack.enter_context(_cluster(distributed, workers))
+            # A client that meets a malformed address hangs when the process ends.
+            address = (
+                stack.enter_context(_cluster(distributed, workers))
+                if scheduler is None
+                else distributed.comm.normalize_address(scheduler)
+            )
             client = stack.enter_context(
                 distributed.Client(
                     address, timeout=_CONNECTION_SECONDS, set_as_default=False
