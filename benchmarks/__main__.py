@@ -6,6 +6,7 @@ import argparse
 
 from . import (
     family,
+    files,
     ladder,
     memory,
     overheads,
@@ -28,6 +29,7 @@ BENCHMARKS = (
     siscone,
     substructure,
     pileup,
+    files,
     overheads,
     phases,
     memory,

@@ -22,6 +22,8 @@ from awkjet.definitions import (
 from awkjet.definitions.areas import ActiveArea, Area, PassiveArea, VoronoiArea
 from awkjet.errors import InvalidMomentumError
 from awkjet.event_shapes import thrust, transverse_thrust
+from awkjet.grouping import group_candidates
+from awkjet.io import iterate, read
 from awkjet.pileup import (
     grid_median,
     jet_median,
@@ -74,6 +76,8 @@ __all__ = [
     "exclusive_subjets",
     "filter_subjets",
     "grid_median",
+    "group_candidates",
+    "iterate",
     "jet_index",
     "jet_median",
     "lund",
@@ -81,6 +85,7 @@ __all__ = [
     "njettiness",
     "nsubjettiness",
     "prune",
+    "read",
     "soft_drop",
     "soft_killer",
     "splitting_scale",

@@ -11,6 +11,7 @@ from awkjet._arrays.particle_lists import ParticleLists
 from awkjet._arrays.shapes import shape_records
 from awkjet._kernels.compiler import Scratch
 from awkjet._kernels.thrust import N_AXES, Shapes, find_thrust
+from awkjet._lazy import lazy
 from awkjet._parallel import Chunk, Columns, collect, split_by_cost, thread_count
 
 MOST_PARTICLES = 100_000
@@ -25,6 +26,7 @@ _IN_SPACE = {
 _TRANSVERSE = {("thrust", "axis"): 1, ("minor", "minor_axis"): 2}
 
 
+@lazy
 def thrust(particles: Any, *, threads: int | None = None) -> Any:
     """The exact thrust of each list of particles: the most that Σ|p·n| / Σ|p| can be.
 
@@ -50,6 +52,7 @@ def thrust(particles: Any, *, threads: int | None = None) -> Any:
     return _shapes(particles, threads, transverse=False)
 
 
+@lazy
 def transverse_thrust(particles: Any, *, threads: int | None = None) -> Any:
     """As `thrust`, of the momenta's components across the beam: Σ|pt·n| / Σpt at its most.
 

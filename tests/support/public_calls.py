@@ -31,7 +31,50 @@ def _grouped(particles):
     return awkjet.group_candidates(awkjet.cluster(particles), particles, table)
 
 
+def _subtracted(particles):
+    jets = awkjet.cluster(particles, min_pt=20, area="active")
+    return awkjet.subtract_area(
+        jets, awkjet.grid_median(particles, max_rapidity=2.5).rho
+    )
+
+
+def _of_constituents(function, *arguments):
+    return lambda particles: function(_jets(particles).constituents, *arguments)
+
+
+_SUBSTRUCTURE = {
+    "angularity": (),
+    "energy_correlator": ("D2",),
+    "exclusive_subjets": (2,),
+    "filter_subjets": (),
+    "lund": (),
+    "mass_drop": (),
+    "njettiness": (2,),
+    "nsubjettiness": ([1, 2],),
+    "prune": (),
+    "soft_drop": (),
+    "splitting_scale": (),
+    "trim": (),
+}
+
 CALLS = {
+    **{
+        name: _of_constituents(getattr(awkjet, name), *arguments)
+        for name, arguments in _SUBSTRUCTURE.items()
+    },
+    "thrust": awkjet.thrust,
+    "transverse_thrust": awkjet.transverse_thrust,
+    "stable_cones": awkjet.stable_cones,
+    "cluster with ghosts": lambda p: (
+        awkjet.cluster(p, ghosts={"hard": p[p.pt > 5]}).hard_index
+    ),
+    "grid_median": lambda p: awkjet.grid_median(p, max_rapidity=2.5),
+    "jet_median": lambda p: awkjet.jet_median(p, max_rapidity=2.5),
+    "soft_killer": lambda p: awkjet.soft_killer(p, max_rapidity=2.5),
+    "subtract_area": _subtracted,
+    "subtract_constituents": lambda p: awkjet.subtract_constituents(
+        p, 1.0, max_eta=2.5
+    ),
     "cluster": awkjet.cluster,
     "cluster with constituents": _jets,
     "cluster of constituents": lambda p: awkjet.cluster(_jets(p).constituents, R=0.2),

@@ -13,7 +13,7 @@ from awkward.index import Index64
 
 from awkjet._arrays.behavior import jet_behavior
 from awkjet._arrays.jets import lists_of
-from awkjet._arrays.matching import _enclosed
+from awkjet._arrays.matching import enclosed
 from awkjet._arrays.particle_lists import ParticleLists
 from awkjet._arrays.structure import offsets_of
 from awkjet._kernels.compiler import Floats
@@ -70,8 +70,8 @@ def _spread(
     numbers: Any, length: int, values: Any, missing: float, name: str
 ) -> npt.NDArray[Any]:
     """The value that broadcasts to each of the numbers 0 to length - 1."""
-    numbers = _enclosed(numbers)
-    values = _enclosed(ak.Array(values) if np.iterable(values) else values)
+    numbers = enclosed(numbers)
+    values = enclosed(ak.Array(values) if np.iterable(values) else values)
     result = np.full(length, missing)
     mismatch = f"{name} must be for the same events as the particles or jets"
     if values.ndim > numbers.ndim:

@@ -10,7 +10,7 @@ import numpy.typing as npt
 from awkward.contents import Content, NumpyArray, RecordArray
 
 from awkjet._arrays.behavior import Momentum4DArray
-from awkjet._arrays.jets import _take_lazily, lists_of
+from awkjet._arrays.jets import lists_of, take_lazily
 from awkjet._kernels.compiler import Indices, Ints
 from awkjet._kernels.kinematics import Momentum
 
@@ -44,7 +44,7 @@ def flat_records(columns: Mapping[str, npt.NDArray[Any]]) -> Content:
 
 def selected_lists(offsets: Ints, objects: Content, positions: Ints) -> Content:
     """Lists that point at some of the objects, without reading them."""
-    return lists_of(offsets, _take_lazily(objects, positions))
+    return lists_of(offsets, take_lazily(objects, positions))
 
 
 def index_lists(offsets: Ints, index: Indices) -> Content:

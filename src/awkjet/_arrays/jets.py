@@ -60,7 +60,7 @@ def jet_records(columns: Mapping[str, npt.NDArray[Any]], particles: Content) -> 
     fields = {}
     if "constituent_offsets" in columns:
         offsets = columns["constituent_offsets"]
-        constituents = _take_lazily(particles, columns["constituent_position"])
+        constituents = take_lazily(particles, columns["constituent_position"])
         fields["constituents"] = lists_of(offsets, constituents)
         fields["constituent_index"] = lists_of(
             offsets, NumpyArray(columns["constituent_index"])
@@ -74,17 +74,17 @@ def are_jets(records: Content) -> bool:
     return bool(role == "jet" if role else records.has_field("constituent_index"))
 
 
-def _take_lazily(particles: Content, positions: npt.NDArray[Any]) -> Content:
+def take_lazily(particles: Content, positions: npt.NDArray[Any]) -> Content:
     """Point at particles that exist, so the result is no option even if the input is."""
     particles, positions = _look_through(particles, positions)
     if not particles.is_union:
-        return IndexedArray(Index(positions), _named(particles))
+        return IndexedArray(Index(positions), with_vector_methods(particles))
     tags = np.asarray(particles.tags.data)[positions]
     index = np.asarray(particles.index.data)[positions].astype(np.int64)
     contents = []
     for tag, content in enumerate(particles.contents):
         records, index[tags == tag] = _look_through(content, index[tags == tag])
-        contents.append(_named(records))
+        contents.append(with_vector_methods(records))
     return UnionArray(Index(tags), Index64(index), contents)
 
 
@@ -95,7 +95,7 @@ def _look_through(layout: Content, positions: Ints) -> tuple[Content, Ints]:
     return layout, positions
 
 
-def _named(particles: Content) -> Content:
+def with_vector_methods(particles: Content) -> Content:
     """Give vector's methods to records that have none, if it would read them as we do."""
     if particles.is_record and are_jets(particles):  # jets were clustered into jets
         particles = particles.with_parameter(_ROLE, "constituent")

@@ -27,7 +27,7 @@ def match_to_lists(
     if not set(Momentum._fields) <= set(getattr(jets, "fields", ())):
         msg = "expected jets as awkjet returns them, with the fields px, py, pz and E"
         raise TypeError(msg)
-    columns = {name: _enclosed(jets[name]) for name in Momentum._fields}
+    columns = {name: enclosed(jets[name]) for name in Momentum._fields}
     structure, numbers, _ = _number_by_list(lists, columns["px"])
     momenta = {
         name: np.ascontiguousarray(_number_by_list(lists, column)[2], np.float64)
@@ -48,17 +48,17 @@ def jet_of_each_particle(lists: ParticleLists, jets: Any) -> Content:
     place = ak.broadcast_arrays(
         ak.local_index(members, axis=members.ndim - 2), members
     )[0]
-    _, numbers, index = _number_by_list(lists, _enclosed(members))
+    _, numbers, index = _number_by_list(lists, enclosed(members))
     if (index >= lists.counts[numbers]).any():
         msg = "the jets were clustered from other particles than these"
         raise ValueError(msg)
     offsets = offsets_of(lists.counts)
     result = np.full(offsets[-1], -1)
-    result[offsets[numbers] + index] = _number_by_list(lists, _enclosed(place))[2]
+    result[offsets[numbers] + index] = _number_by_list(lists, enclosed(place))[2]
     return lists_of(offsets, unless(result < 0, result))
 
 
-def _enclosed(values: Any) -> ak.Array:
+def enclosed(values: Any) -> ak.Array:
     """In a list of one, so that even a single value is an array."""
     if not isinstance(values, ak.Array):
         return ak.Array([values])
@@ -70,7 +70,7 @@ def _number_by_list(
     lists: ParticleLists, values: ak.Array
 ) -> tuple[Structure, Ints, Any]:
     """The structure of enclosed values, and their list numbers and themselves, flat."""
-    numbers = _enclosed(lists.wrap(NumpyArray(np.arange(len(lists.counts)))))
+    numbers = enclosed(lists.wrap(NumpyArray(np.arange(len(lists.counts)))))
     if values.ndim < numbers.ndim:
         raise ValueError(_OTHER_EVENTS)
     try:

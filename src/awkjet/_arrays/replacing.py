@@ -16,7 +16,7 @@ from awkward.index import Index, Index64
 
 from awkjet._arrays.extra_fields import flat_fields, with_fields
 from awkjet._arrays.fields import scaling_fields
-from awkjet._arrays.jets import _named
+from awkjet._arrays.jets import with_vector_methods
 from awkjet._arrays.momenta import index_follower
 from awkjet._kernels.compiler import Floats, Ints
 
@@ -64,7 +64,7 @@ def with_momenta(
         columns = {
             name: _coordinate(_SPELLINGS.get(name, name), momenta) for name in names
         }
-        return _named(
+        return with_vector_methods(
             with_fields(_pointing_at(layout, positions), flat_fields(columns, names))
         )
     where, present = index_follower(layout)(positions)

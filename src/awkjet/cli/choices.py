@@ -16,6 +16,10 @@ _CLUSTER_OPTIONS: dict[str, dict[str, Any]] = {
     "n_jets": {"type": int, "help": "exclusive jets: stop at this many"},
     "dcut": {"type": float, "help": "exclusive jets: stop at this distance"},
     "ycut": {"type": float, "help": "the same over Q^2; or ee_cambridge's resolution"},
+    "area": {
+        "choices": ["active", "passive", "voronoi"],
+        "help": "add the jets' areas",
+    },
     "strategy": {"help": "how to find the pair to merge (default: auto)"},
 }
 

@@ -15,11 +15,13 @@ from awkjet._checks import check_flag
 from awkjet._kernels.compiler import Ints, Scratch
 from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.siscone import events
+from awkjet._lazy import lazy
 from awkjet._parallel import Chunk, Columns, collect, thread_count
 from awkjet.clustering.cone_plan import ConePlan
 from awkjet.definitions import Cone, Definition, definition
 
 
+@lazy
 def stable_cones(
     particles: Any,
     algorithm: str | Definition = "siscone",

@@ -8,8 +8,10 @@ import awkward as ak
 
 from awkjet._arrays.matching import jet_of_each_particle
 from awkjet._arrays.particle_lists import ParticleLists
+from awkjet._lazy import lazy
 
 
+@lazy
 def jet_index(jets: ak.Array, particles: Any) -> ak.Array:
     """For each particle, the position of its jet in ``jets``, or ``None`` if it is in none.
 

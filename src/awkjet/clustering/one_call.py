@@ -10,6 +10,7 @@ import awkward as ak
 from awkjet._arrays.alignment import inheriting
 from awkjet._arrays.particle_lists import ParticleLists
 from awkjet._kernels.compiler import Scratch
+from awkjet._lazy import lazy
 from awkjet._parallel import Chunk, Columns, collect, thread_count
 from awkjet.clustering.areas import area_method
 from awkjet.clustering.association import associations_of
@@ -20,6 +21,7 @@ from awkjet.definitions import Cone, Definition, EECambridge, definition
 from awkjet.definitions.areas import Area, area_definition
 
 
+@lazy
 def cluster(
     particles: Any,
     algorithm: str | Definition = "antikt",

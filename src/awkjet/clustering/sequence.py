@@ -18,6 +18,7 @@ from awkjet._kernels import exclusive, tree
 from awkjet._kernels.compiler import Scratch
 from awkjet._kernels.history import History
 from awkjet._kernels.kinematics import Particles
+from awkjet._lazy import lazy
 from awkjet._parallel import Chunk, Columns, collect, map_chunks, thread_count
 from awkjet.clustering.plan import Plan
 from awkjet.clustering.requests import JetRequest, resolution_of, wrap_jets
@@ -25,6 +26,7 @@ from awkjet.clustering.subjets import ChosenJets
 from awkjet.definitions import Definition, definition
 
 
+@lazy
 class ClusterSequence:
     """The clustering history of each list of particles, at 80 bytes for each particle.
 

@@ -14,6 +14,7 @@ from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.pileup.jet_median import JetChoice, jet_medians
 from awkjet._kernels.pileup.medians import Densities
 from awkjet._kernels.pileup.tiles import grid_medians
+from awkjet._lazy import lazy
 from awkjet._parallel import Chunk, Columns, collect, thread_count
 from awkjet.clustering.areas import area_method
 from awkjet.clustering.ghosts import Clustered, with_extra_cost
@@ -26,6 +27,7 @@ from awkjet.pileup.arguments import check_range, tile_chunks, tiling_of
 _EMPTY_JET_AREA = 0.55 * math.pi  # times R²: the mean area of a kt jet of ghosts alone
 
 
+@lazy
 def grid_median(
     particles: Any,
     *,
@@ -72,6 +74,7 @@ def grid_median(
     )
 
 
+@lazy
 def jet_median(
     particles: Any,
     algorithm: str | Definition = "kt",

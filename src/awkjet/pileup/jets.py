@@ -17,6 +17,7 @@ from awkjet._checks import check_flag
 from awkjet._kernels.compiler import Scratch
 from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.pileup.area_subtraction import subtract_areas
+from awkjet._lazy import lazy
 from awkjet._parallel import Chunk, Columns, collect, split_by_cost, thread_count
 from awkjet.errors import describe_location
 from awkjet.pileup.arguments import check_density
@@ -24,6 +25,7 @@ from awkjet.pileup.arguments import check_density
 _JET_COST = 0.2  # in particles clustered
 
 
+@lazy
 def subtract_area(
     jets: Any,
     rho: Any,

@@ -17,6 +17,7 @@ from awkjet._kernels.compiler import Scratch
 from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.pileup import constituent_subtraction
 from awkjet._kernels.pileup.tiles import Survivors, Tiling, kill_soft
+from awkjet._lazy import lazy
 from awkjet._parallel import Chunk, Columns, collect, thread_count
 from awkjet.definitions.areas import GHOST_AREAS
 from awkjet.errors import describe_location
@@ -26,6 +27,7 @@ _MATCHING_COST = 3.0  # of a particle or a ghost, in particles clustered
 _LARGEST_ALPHA = 10.0
 
 
+@lazy
 def soft_killer(
     particles: Any,
     *,
@@ -76,6 +78,7 @@ def soft_killer(
     )
 
 
+@lazy
 def subtract_constituents(
     particles: Any,
     rho: Any,

@@ -15,6 +15,7 @@ from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.measures import Measure
 from awkjet._kernels.substructure import correlators as kernels
 from awkjet._kernels.substructure import geometry
+from awkjet._lazy import lazy
 from awkjet._parallel import Chunk, Columns, collect, split_by_cost, thread_count
 from awkjet.substructure.arguments import check_exponent
 from awkjet.substructure.batches import points_of
@@ -61,6 +62,7 @@ _NAMED = {
 }
 
 
+@lazy
 def energy_correlator(
     particles: Any,
     name: str,

@@ -21,6 +21,7 @@ from awkjet._kernels.substructure.soft_drop import (
     Splittings,
     decluster,
 )
+from awkjet._lazy import lazy
 from awkjet._parallel import Columns
 from awkjet.clustering.plan import Plan
 from awkjet.definitions import Cambridge, Definition, EEGenKt
@@ -36,6 +37,7 @@ from awkjet.substructure.batches import Batch, groom, recluster
 _SPLITTING = ("z_g", "R_g", "mu")
 
 
+@lazy
 def soft_drop(
     particles: Any,
     *,
@@ -120,6 +122,7 @@ def soft_drop(
     )
 
 
+@lazy
 def mass_drop(
     particles: Any,
     *,
@@ -155,6 +158,7 @@ def mass_drop(
     )
 
 
+@lazy
 def lund(
     particles: Any,
     *,

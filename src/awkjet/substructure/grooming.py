@@ -12,6 +12,7 @@ from awkjet._kernels.queries import Selection
 from awkjet._kernels.substructure.pruning import Pruning
 from awkjet._kernels.substructure.reclustered import select_hardest
 from awkjet._kernels.substructure.trimming import join_subjets
+from awkjet._lazy import lazy
 from awkjet.clustering.plan import Plan
 from awkjet.clustering.translation import measure_of
 from awkjet.definitions import Definition
@@ -19,6 +20,7 @@ from awkjet.substructure.arguments import reclustering
 from awkjet.substructure.batches import Batch, groom
 
 
+@lazy
 def trim(
     particles: Any,
     *,
@@ -56,6 +58,7 @@ def trim(
     return _keep(particles, subjets, fraction, sys.maxsize, constituents, threads)
 
 
+@lazy
 def filter_subjets(
     particles: Any,
     *,
@@ -96,6 +99,7 @@ def _keep(
     )
 
 
+@lazy
 def prune(
     particles: Any,
     *,

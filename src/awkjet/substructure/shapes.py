@@ -19,6 +19,7 @@ from awkjet._kernels.substructure.axes import Axes, along_sums, minimise
 from awkjet._kernels.substructure.geometry import PtAndDeltaR
 from awkjet._kernels.substructure.moments import Moment, sum_around_axes
 from awkjet._kernels.substructure.reclustered import select_hardest
+from awkjet._lazy import lazy
 from awkjet._parallel import Chunk, Columns, collect, split_by_cost, thread_count
 from awkjet.substructure.arguments import (
     check_counts,
@@ -29,6 +30,7 @@ from awkjet.substructure.batches import Batch, one_or_several, points_of, reclus
 from awkjet.substructure.seeds import MOST_AXES, Seeds
 
 
+@lazy
 def nsubjettiness(
     particles: Any,
     N: int | Iterable[int],
@@ -107,6 +109,7 @@ def nsubjettiness(
     return one_or_several(N, *recluster(particles, seeds.plan, query, threads))
 
 
+@lazy
 def njettiness(
     particles: Any,
     N: int | Iterable[int],
@@ -150,6 +153,7 @@ def njettiness(
     return one_or_several(N, *recluster(particles, seeds.plan, query, threads))
 
 
+@lazy
 def angularity(
     particles: Any,
     *,

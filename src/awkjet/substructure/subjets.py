@@ -11,6 +11,7 @@ import numpy as np
 
 from awkjet._checks import check_count
 from awkjet._kernels.exclusive import merging_scales
+from awkjet._lazy import lazy
 from awkjet._parallel import Columns
 from awkjet.clustering.plan import Plan
 from awkjet.clustering.requests import JetRequest, resolution_of, wrap_jets
@@ -25,6 +26,7 @@ from awkjet.substructure.arguments import (
 from awkjet.substructure.batches import Batch, one_or_several, recluster
 
 
+@lazy
 def exclusive_subjets(
     particles: Any,
     n_jets: int | None = None,
@@ -84,6 +86,7 @@ def exclusive_subjets(
     return wrap_jets(*recluster(particles, Plan(chosen), query, threads))
 
 
+@lazy
 def splitting_scale(
     particles: Any,
     n: int | Iterable[int] = 1,
