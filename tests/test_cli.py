@@ -106,6 +106,15 @@ def test_options_reach_the_clustering_and_the_metadata(output, capsys):
     assert f"{ak.count(jets.pt):,} jets in 150 events" in capsys.readouterr().out
 
 
+def test_areas_are_written_and_recorded(output):
+    assert cluster(DIJET, output, "--area", "active", "--min-pt", "20") == 0
+    jets = awkjet.cluster(read_particles(DIJET), min_pt=20, area="active")
+    events = ak.from_parquet(output)
+    assert events.jets.area.tolist() == jets.area.tolist()
+    assert events.jets.area_E.tolist() == jets.area_E.tolist()
+    assert events.attrs["awkjet"]["area"] == "active"
+
+
 def test_output_opens_without_awkward(source, output):
     assert cluster(source, output) == 0
 
