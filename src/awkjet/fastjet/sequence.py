@@ -7,6 +7,7 @@ from typing import Any
 import awkward as ak
 import numpy as np
 
+from awkjet._lazy import lazy
 from awkjet.fastjet.clustered import UNSET, stop_at
 from awkjet.fastjet.definitions import JetDefinition
 from awkjet.fastjet.jet_queries import JetQueries
@@ -15,6 +16,7 @@ from awkjet.fastjet.substructure import Substructure
 from awkjet.fastjet.traversal import unique_order
 
 
+@lazy
 class ClusterSequence(JetQueries, Substructure):
     """The clustering of each list of particles, with the ``fastjet`` package's methods.
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import awkward as ak
 import vector.backends.awkward
 
+from awkjet._lazy import lazy
 from awkjet.fastjet.unsupported import NO_LOOPS
 
 
@@ -32,6 +33,7 @@ def sorted_by_rapidity(data: ak.Array) -> ak.Array:
     return _sorted_by("rapidity", data)
 
 
+@lazy
 def _sorted_by(quantity: str, data: ak.Array) -> ak.Array:
     if isinstance(data, list | tuple):
         raise NotImplementedError(NO_LOOPS)
