@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 
 from . import (
+    drop_in,
     family,
     files,
     ladder,
@@ -30,6 +31,7 @@ BENCHMARKS = (
     substructure,
     pileup,
     files,
+    drop_in,
     overheads,
     phases,
     memory,

@@ -41,6 +41,12 @@ def lazy(public: Public) -> Public:
     return cast("Public", wrapper)
 
 
+def reads_no_data(method: Public) -> Public:
+    """Mark a method of a lazy class that can answer at once, with something that is no array."""
+    method.__dict__["reads_no_data"] = True
+    return method
+
+
 def _lazy_class(cls: Any) -> Any:
     @functools.wraps(cls.__init__)
     def new(kind: type, *args: Any, **kwargs: Any) -> Any:
@@ -73,7 +79,7 @@ class LazyInstance:
         member = getattr(self._empty, name)
         if isinstance(member, ak.Array):
             return _get(self, name)
-        if callable(member):
+        if callable(member) and not hasattr(member, "reads_no_data"):
             return functools.wraps(member)(functools.partial(_ask, self, name))
         return member
 

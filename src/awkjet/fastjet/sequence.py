@@ -7,7 +7,7 @@ from typing import Any
 import awkward as ak
 import numpy as np
 
-from awkjet._lazy import lazy
+from awkjet._lazy import lazy, reads_no_data
 from awkjet.fastjet.clustered import UNSET, stop_at
 from awkjet.fastjet.definitions import JetDefinition
 from awkjet.fastjet.jet_queries import JetQueries
@@ -32,6 +32,7 @@ class ClusterSequence(JetQueries, Substructure):
         As in `awkjet.cluster`.
     """
 
+    @reads_no_data
     def jet_def(self) -> JetDefinition:
         """The definition that was given."""
         return self._jetdef
