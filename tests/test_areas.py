@@ -386,3 +386,15 @@ def test_siscone_has_its_known_areas():
     assert voronoi.area == pytest.approx(np.pi)
     with pytest.raises(ValueError, match="no passive area for siscone"):
         awkjet.cluster(lone, "siscone", area="passive")
+
+
+def test_areas_do_not_depend_on_the_order_of_equally_hard_particles():
+    pair = ak.zip({"pt": 5.0, "eta": [0.0, 2.0], "phi": 0, "mass": 0})
+    areas = [sorted(awkjet.cluster(p, area="active").area) for p in (pair, pair[::-1])]
+    assert areas[0] == pytest.approx(areas[1], rel=1e-12)
+
+
+def test_subtracted_jets_are_still_no_particles():
+    jets = awkjet.cluster(np.array([[[50.0, 0, 0, 50]]]), area="active")
+    with pytest.raises(TypeError, match=r"jets\.constituents"):
+        awkjet.nsubjettiness(awkjet.subtract_area(jets, 1.0), 1)

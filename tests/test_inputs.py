@@ -241,3 +241,19 @@ def test_oversized_events_are_refused_before_they_are_read():
         awkjet.cluster(event(5_001), strategy="brute")
     with pytest.raises(ValueError, match="the limit for durham is 200,000"):
         awkjet.cluster(event(200_001), "durham", n_jets=2)
+
+
+def test_a_record_of_lists_keeps_its_fields_where_events_are_masked():
+    record = {
+        "pt": [[1.0], None],
+        "eta": [[0], [0]],
+        "phi": [[0], [0]],
+        "mass": [[0], [0]],
+        "id": [[7], [8]],
+    }
+    assert jets_of(ak.Array(record)).constituents.id.tolist() == [[[7]], None]
+
+
+def test_rapidity_is_named_as_no_coordinate():
+    with pytest.raises(TypeError, match="rapidity is not one of"):
+        awkjet.cluster([{"pt": 1, "y": 0, "phi": 0, "mass": 0}])

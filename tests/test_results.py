@@ -111,3 +111,14 @@ def test_jets_can_be_clustered_again():
     assert large.constituents[:, 0].tolist() == small.tolist()
     subjets = awkjet.cluster(small.constituents, "kt", R=1000)
     np.testing.assert_allclose(rows(subjets), rows(small), rtol=1e-12)
+
+
+@pytest.mark.parametrize("added", [{}, {("*", "Tagged"): Tagged}])
+def test_results_of_several_calls_can_be_joined_and_pickled(added):
+    def chunk():
+        behavior = {**vector.backends.awkward.behavior, **added}
+        return awkjet.weighted(ak.Array(PARTICLES, behavior=behavior), 2)
+
+    joined = ak.concatenate([awkjet.cluster(chunk()), awkjet.cluster(chunk())])
+    assert pickle.loads(pickle.dumps(joined)).mass.tolist() == joined.mass.tolist()
+    assert pickle.loads(pickle.dumps(chunk())).tolist() == chunk().tolist()

@@ -187,3 +187,16 @@ def test_jet_index_refuses_what_does_not_match():
         awkjet.jet_index(jets, EE[:4])
     with pytest.raises(IndexError, match="constituents=True"):
         awkjet.jet_index(awkjet.cluster(EE[:5]), EE[:5])
+
+
+def test_jet_index_tells_indices_into_constituents_from_those_into_events():
+    particles = ak.zip(
+        {"pt": [[10.0, 1, 50, 5]], "eta": [[0, 0.1, 2, 2.1]], "phi": 0, "mass": 0}
+    )
+    jets = awkjet.cluster(awkjet.weighted(particles, 2), constituents=True)
+    assert awkjet.jet_index(jets, particles).tolist() == [[1, 1, 0, 0]]
+    subjets = awkjet.cluster(jets.constituents, R=0.05, constituents=True)
+    assert awkjet.jet_index(subjets, jets.constituents).tolist() == [[[0, 1], [0, 1]]]
+    for misplaced in (subjets, subjets[:, 0], subjets[:, 0, 0]):
+        with pytest.raises(ValueError, match=r"may be jets\.constituents"):
+            awkjet.jet_index(misplaced, particles)

@@ -227,3 +227,18 @@ def test_only_the_momenta_of_virtual_candidates_are_read():
     assert {access.branch for access in read} == {"nPFCands", *momenta}
     chosen = jets.constituents.pdgId[groomed.constituent_index]
     assert groomed.constituents.pdgId.tolist() == chosen.tolist()
+
+
+@pytest.mark.parametrize(
+    "options", [{"symmetry": "y"}, {"follow": "mass"}, {"mu_cut": 0.9}]
+)
+def test_soft_drop_uses_masses_only_in_the_E_scheme(options):
+    pair = ak.zip({"pt": [[60.0, 40]], "eta": [[0, 0.3]], "phi": 0, "mass": 1})
+    with pytest.raises(ValueError, match="need masses"):
+        awkjet.soft_drop(pair, recombination="pt", **options)
+    assert awkjet.soft_drop(pair, recombination="WTA_pt").mu.tolist() == [None]
+
+
+def test_an_infinite_momentum_fraction_is_none():
+    opposite = np.array([[[1.0, 0, 0, 1], [-1, 0, 0, 1]]])
+    assert awkjet.soft_drop(opposite, symmetry="vector_z").z_g.tolist() == [None]

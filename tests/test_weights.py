@@ -79,3 +79,17 @@ def test_puppi_jets_match_those_stored_by_cms():
     raw = ak.sort(events.FatJet_pt * (1 - events.FatJet_rawFactor), ascending=False)
     assert ak.num(jets).tolist() == ak.num(raw).tolist()
     np.testing.assert_allclose(ak.ravel(jets.pt), ak.ravel(raw), rtol=0.005)
+
+
+def test_one_weight_for_each_event_also_in_regular_arrays():
+    event = np.array([[1.0, 0, 0, 2], [0, 1, 0, 2]])
+    assert awkjet.weighted(np.stack([event, event]), [1, 0]).E.tolist() == [
+        [2, 2],
+        [0, 0],
+    ]
+
+
+@pytest.mark.parametrize("weights", [None, "a", [1j] * 4])
+def test_weights_must_be_real_numbers(weights):
+    with pytest.raises(TypeError, match="weights must be"):
+        awkjet.weighted(POLAR, weights)

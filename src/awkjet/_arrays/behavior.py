@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Mapping
 from typing import Any
 
@@ -31,7 +32,7 @@ class Explained:
 
     def _explain(self, name: str, error: type[Exception]) -> None:
         if name in _ON_REQUEST and name not in self.fields:
-            msg = f"these jets have no {name}: ask for them with constituents=True"
+            msg = f"these momenta have no {name}: ask for jets with constituents=True"
             raise error(msg)
 
 
@@ -67,6 +68,7 @@ def _unpickle(added: dict[Any, Any], copies: dict[Any, Any]) -> Mapping[Any, Any
 
 
 _PLAIN = _Behavior({**vector_awkward.behavior, **_OURS})
+_RECENT: deque[tuple[dict[Any, Any], _Behavior]] = deque(maxlen=8)
 
 
 def jet_behavior(inherited: Mapping[Any, Any] | None) -> Mapping[Any, Any]:
@@ -75,6 +77,17 @@ def jet_behavior(inherited: Mapping[Any, Any] | None) -> Mapping[Any, Any]:
         return _PLAIN
     if isinstance(inherited, _Behavior):
         return inherited
+    # Arrays that meet keep a behaviour only if it is the same object; otherwise Awkward
+    # merges them into a plain dict, which cannot be pickled.
+    for given, behavior in tuple(_RECENT):
+        if given == inherited:
+            return behavior
+    behavior = _extended(inherited)
+    _RECENT.appendleft((dict(inherited), behavior))
+    return behavior
+
+
+def _extended(inherited: Mapping[Any, Any]) -> _Behavior:
     behavior = _Behavior({**_PLAIN, **inherited})
     for key, ours in _OURS.items():
         if behavior[key] is vector_awkward.behavior[key]:
@@ -83,7 +96,7 @@ def jet_behavior(inherited: Mapping[Any, Any] | None) -> Mapping[Any, Any]:
         from awkjet._arrays.coffea_jets import add_jets_to  # noqa: PLC0415
 
         add_jets_to(behavior)
-    return behavior
+    return _PLAIN if behavior == _PLAIN else behavior
 
 
 def name_jets(layout: Content, behavior: Mapping[Any, Any]) -> Content:

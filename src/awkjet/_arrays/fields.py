@@ -49,6 +49,13 @@ def find_momentum_fields(fields: Sequence[str]) -> MomentumFields:
         if fields
         else "particles have no fields"
     )
+    if (
+        transverse == ("pt", "phi")
+        and longitudinal is None
+        and {"y", "rapidity", "rap"} & {*fields}
+    ):
+        msg = f"{found}, but rapidity is not one of vector's coordinates: add pz = mt sinh(y)"
+        raise TypeError(msg)
     if transverse is None or longitudinal is None:
         msg = (
             f"{found}, which give no momentum: name them px, py, pz, E or pt, eta, phi, mass, "

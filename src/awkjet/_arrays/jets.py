@@ -78,13 +78,13 @@ def take_lazily(particles: Content, positions: npt.NDArray[Any]) -> Content:
     """Point at particles that exist, so the result is no option even if the input is."""
     particles, positions = _look_through(particles, positions)
     if not particles.is_union:
-        return IndexedArray(Index(positions), with_vector_methods(particles))
+        return IndexedArray(Index(positions), _as_constituents(particles))
     tags = np.asarray(particles.tags.data)[positions]
     index = np.asarray(particles.index.data)[positions].astype(np.int64)
     contents = []
     for tag, content in enumerate(particles.contents):
         records, index[tags == tag] = _look_through(content, index[tags == tag])
-        contents.append(with_vector_methods(records))
+        contents.append(_as_constituents(records))
     return UnionArray(Index(tags), Index64(index), contents)
 
 
@@ -95,10 +95,14 @@ def _look_through(layout: Content, positions: Ints) -> tuple[Content, Ints]:
     return layout, positions
 
 
-def with_vector_methods(particles: Content) -> Content:
-    """Give vector's methods to records that have none, if it would read them as we do."""
+def _as_constituents(particles: Content) -> Content:
     if particles.is_record and are_jets(particles):  # jets were clustered into jets
         particles = particles.with_parameter(_ROLE, "constituent")
+    return with_vector_methods(particles)
+
+
+def with_vector_methods(particles: Content) -> Content:
+    """Give vector's methods to records that have none, if it would read them as we do."""
     if (
         particles.is_record
         and not particles.parameter("__record__")

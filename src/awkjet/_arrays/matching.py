@@ -12,7 +12,7 @@ from awkjet._arrays.jets import lists_of, unless
 from awkjet._arrays.particle_lists import ParticleLists
 from awkjet._arrays.structure import Structure, offsets_of
 from awkjet._kernels.compiler import Floats, Ints
-from awkjet._kernels.kinematics import Momentum
+from awkjet._kernels.kinematics import Momentum, Particles
 
 _OTHER_EVENTS = (
     "the jets must be for the same events as the particles: "
@@ -49,13 +49,41 @@ def jet_of_each_particle(lists: ParticleLists, jets: Any) -> Content:
         ak.local_index(members, axis=members.ndim - 2), members
     )[0]
     _, numbers, index = _number_by_list(lists, enclosed(members))
-    if (index >= lists.counts[numbers]).any():
-        msg = "the jets were clustered from other particles than these"
+    if (index >= lists.counts[numbers]).any() or not _are_drawn_from(lists, jets):
+        msg = (
+            "the jets were clustered from other particles than these: pass the very lists "
+            "that were clustered or groomed, which may be jets.constituents"
+        )
         raise ValueError(msg)
     offsets = offsets_of(lists.counts)
     result = np.full(offsets[-1], -1)
     result[offsets[numbers] + index] = _number_by_list(lists, enclosed(place))[2]
     return lists_of(offsets, unless(result < 0, result))
+
+
+def _are_drawn_from(lists: ParticleLists, jets: Any) -> bool:
+    """Whether each jet's last constituent points as the particle at its index does.
+
+    Indices into some other lists could all be in range. Weights change no direction.
+    """
+    if "constituents" not in jets.fields:
+        return True
+    last = ParticleLists(jets["constituents"][..., -1:])
+    offsets, momenta = last.read(0, len(last.counts))
+    theirs = last.wrap(lists_of(offsets, NumpyArray(_bearing(momenta))))
+    _, numbers, index = _number_by_list(
+        lists, enclosed(jets["constituent_index"][..., -1:])
+    )
+    ours = _bearing(lists.read_at(lists.starts[numbers] + index.astype(np.int64)))
+    return np.allclose(
+        ours, _number_by_list(lists, enclosed(theirs))[2], rtol=0, atol=1e-5
+    )
+
+
+def _bearing(p: Particles) -> Floats:
+    """One number that changes smoothly with the direction."""
+    size = np.sqrt(p.px**2 + p.py**2 + p.pz**2)
+    return (p.px + np.e * p.py + np.pi * p.pz) / np.where(size > 0, size, 1.0)
 
 
 def enclosed(values: Any) -> ak.Array:

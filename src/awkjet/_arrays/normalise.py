@@ -90,12 +90,11 @@ def _zip_lists(record: ak.Array) -> Content:
 
     def is_per_particle(name: str) -> bool:
         column = record[name]
+        # Where the momenta are missing, any length will do.
         return column.ndim >= deepest.ndim and all(
-            ak.array_equal(
-                ak.num(column, axis),
-                ak.num(deepest, axis),
-                check_regular=False,
-                same_content_types=False,
+            ak.all(
+                ak.fill_none(ak.num(column, axis), -1) == ak.num(deepest, axis),
+                axis=None,
             )
             for axis in range(1, deepest.ndim)
         )

@@ -69,6 +69,14 @@ class ParticleLists:
             )
             raise InvalidMomentumError(location, error.problem) from None
 
+    def read_at(self, places: Ints) -> Particles:
+        """The momenta at some places in the content, all of which were clustered before."""
+        try:
+            return self._read(places)
+        except BadParticleError as error:
+            msg = f"a particle {error.problem}"
+            raise ValueError(msg) from None
+
     def locate(self, number: int) -> tuple[int, ...]:
         return () if self._is_one_list else self._structure.locate(number)
 

@@ -9,14 +9,18 @@ import numpy as np
 from awkward.contents import Content, IndexedArray, NumpyArray, RecordArray
 from awkward.index import Index64
 
+from awkjet._arrays.behavior import jet_behavior
 from awkjet._arrays.fields import scaling_fields
 from awkjet._arrays.structure import Structure
+from awkjet._checks import check_number
 from awkjet._kernels.compiler import Floats
 from awkjet.errors import describe_location
 
 
 def scale_momenta(particles: ak.Array, weights: Any) -> ak.Array:
-    weights = ak.Array(weights) if np.iterable(weights) else ak.Array([weights])
+    if isinstance(weights, str) or not np.iterable(weights):
+        weights = np.full(len(particles), check_number("weights", weights, least=0))
+    weights = ak.Array(weights)
     _check(weights)
     if weights.ndim > particles.ndim:
         msg = "there must be at most one weight for each particle"
@@ -44,12 +48,21 @@ def scale_momenta(particles: ak.Array, weights: Any) -> ak.Array:
     places = ak.transform(set_aside, particles, highlevel=False)
     try:
         scaled = ak.transform(
-            scale, places, weights.layout, left_broadcast=True, highlevel=False
+            scale,
+            places,
+            weights.layout,
+            left_broadcast=True,
+            right_broadcast=False,
+            highlevel=False,
         )
     except ValueError as error:
         msg = "the weights and the particles are in lists of different lengths"
         raise ValueError(msg) from error
-    return ak.Array(scaled, behavior=particles.behavior, attrs=particles.attrs)
+    return ak.Array(
+        scaled,
+        behavior=particles.behavior and jet_behavior(particles.behavior),
+        attrs=particles.attrs,
+    )
 
 
 def _scaled(record: Content, index: Index64, factors: Floats) -> Content:
@@ -77,11 +90,16 @@ def _check(weights: ak.Array) -> None:
         ),
     )
     values = ak.to_numpy(structure.items)
+    if values.dtype.kind not in "biuf":
+        msg = f"weights must be real numbers, not {values.dtype}"
+        raise TypeError(msg)
     bad = ~(values >= 0) | np.isinf(values)
     if bad.any():
         first = int(np.argmax(bad))
         *outer, position = structure.locate(first)
-        where = f"{describe_location(tuple(outer))}, weight {position}"
+        where = (
+            f"{describe_location(tuple(outer))}, " * bool(outer) + f"weight {position}"
+        )
         msg = (
             f"weights must be finite and not negative, but {where} is {values[first]:g}"
         )

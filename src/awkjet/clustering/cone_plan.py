@@ -34,6 +34,8 @@ class ConePlan:
             msg = f"{definition.name} has no choice of strategy: leave out {strategy=}"
             raise ValueError(msg)
         self.definition = definition
+        reason = f"the limit for {definition.name} is {MOST_PARTICLES:,}"
+        self.limits = [(MOST_PARTICLES, reason)]
         self.geometry, threshold = _surface_of(definition)
         self.rules = Rules(
             overlap=definition.overlap,
@@ -46,8 +48,7 @@ class ConePlan:
 
     def chunks(self, lists: ParticleLists, threads: int) -> list[Chunk]:
         """Share out the work, or refuse it if an event is too large."""
-        reason = f"the limit for {self.definition.name} is {MOST_PARTICLES:,}"
-        lists.refuse_above(MOST_PARTICLES, reason)
+        lists.refuse_above(*self.limits[0])
         return split_by_cost(2 + 5 * lists.counts + lists.counts**2 // 30, threads)
 
     def history(

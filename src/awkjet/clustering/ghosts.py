@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple, Protocol, cast
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -58,17 +58,6 @@ def with_extra_cost(
     return split_by_cost(np.repeat(means, lengths) + extra, threads)
 
 
-class _Sizes(NamedTuple):
-    """As much of `ParticleLists` as a plan needs to check its limits."""
-
-    counts: Ints
-
-    def refuse_above(self, limit: int, reason: str) -> None:
-        if (largest := self.counts.max(initial=0)) > limit:
-            msg = f"an event has {largest:,} particles and ghosts, but {reason}: use fewer ghosts"
-            raise ValueError(msg)
-
-
 class JointEvents:
     """Events with room for ghosts after their real particles. Write those, then cluster."""
 
@@ -78,7 +67,11 @@ class JointEvents:
         self.ghost_starts = self.offsets[1:] - n_ghosts
         # The user's strategy may be far too slow for so many ghosts, so take the default.
         self._plan = plan_for(real.plan.definition)
-        self._plan.chunks(cast("Any", _Sizes(np.diff(self.offsets))), 1)
+        largest = np.diff(self.offsets).max(initial=0)
+        for limit, reason in self._plan.limits:
+            if largest > limit:
+                msg = f"an event has {largest:,} particles and ghosts, but {reason}: use fewer ghosts"
+                raise ValueError(msg)
         self.particles = Particles.allocate(int(self.offsets[-1]), angles=True)
 
     def cluster(self, scratch: Scratch) -> tuple[History, Indices]:

@@ -33,10 +33,11 @@ class Plan:
         self._measure = measure or measure_of(definition)
         self._scheme = scheme_of(definition)
         self._choice = choose_strategy(strategy, definition, self._measure)
+        self.limits = self._choice.limits
 
     def chunks(self, lists: ParticleLists, threads: int) -> list[Chunk]:
         """Share out the work, or refuse it if an event is too large."""
-        for limit, reason in self._choice.limits:
+        for limit, reason in self.limits:
             lists.refuse_above(limit, reason)
         return split_by_cost(self._choice.cost(lists.counts), threads)
 

@@ -79,7 +79,8 @@ def soft_drop(
     Returns
     -------
     A jet for each list, or ``None`` if the list is empty. The fields ``z_g``, ``R_g`` and
-    ``mu`` are those of the splitting that passed, and ``None`` without one.
+    ``mu`` are those of the splitting that passed, and ``None`` without one. ``mu`` needs
+    the E scheme. With ``symmetry="y"``, reaching a massless pair gives ``None`` for the jet.
 
     Examples
     --------
@@ -103,8 +104,17 @@ def soft_drop(
         R0=check_radius("R0", R0),
         mu_cut=math.inf if mu_cut is None else check_number("mu_cut", mu_cut, least=0),
         tagging=check_flag("tagging", tagging),
+        has_masses=chosen.recombination == "E",
         unit=unit,
     )
+    by_mass = (
+        symmetry == "y" or BRANCHES[condition.follow] == "mass" or mu_cut is not None
+    )
+    if by_mass and not condition.has_masses:
+        msg = (
+            "symmetry='y', follow='mass' and mu_cut need masses: use recombination='E'"
+        )
+        raise ValueError(msg)
 
     def select(batch: Batch, jets: Selection) -> Columns:
         z, angle, mu = found = np.empty((len(_SPLITTING), len(batch)))

@@ -136,10 +136,11 @@ def _anchor(event: EventHistory, places: Places) -> int:
     """
     hardest, anchor = 0.0, 0
     for node in range(event.n_inputs):
-        if places.pt2[node] > hardest and abs(places.y[node]) < FARTHEST:
-            hardest = places.pt2[node]
-            anchor = int(places.y[node] * _ANCHOR_STEPS) * 2**20
-            anchor += int(places.phi[node] * _ANCHOR_STEPS)
+        pt2 = places.pt2[node]
+        if pt2 and pt2 >= hardest and abs(places.y[node]) < FARTHEST:
+            own = int(places.y[node] * _ANCHOR_STEPS) * 2**20
+            own += int(places.phi[node] * _ANCHOR_STEPS)
+            anchor, hardest = own if pt2 > hardest else max(own, anchor), pt2
     return anchor
 
 

@@ -27,6 +27,7 @@ class Condition(Struct):
     R0: float
     mu_cut: float  # infinite for none
     tagging: bool
+    has_masses: bool  # only the E scheme gives merged nodes their true ones
     unit: float  # turns the history's distances into ΔR², or into 2 (1 - cos θ)
 
     @inline
@@ -103,8 +104,8 @@ def _descend(
         angle2 = condition.angle_squared(event.distance[step])
         z = condition.symmetry_of(p, a, b, angle2)
         heavier = max(mass_squared(a), mass_squared(b), 0.0)
-        mu = sqrt(heavier / m2) if m2 > 0.0 else math.nan
+        mu = sqrt(heavier / m2) if m2 > 0.0 and condition.has_masses else math.nan
         if condition.is_met(z, angle2, mu):
-            return node, z, sqrt(angle2), mu
+            return node, z if z < math.inf else math.nan, sqrt(angle2), mu
         node = softer if condition.hardness(b) > condition.hardness(a) else harder
     return NO_NODE if condition.tagging else node, math.nan, math.nan, math.nan
