@@ -145,7 +145,7 @@ class ClusterSequence:
 
     @functools.cached_property
     def history(self) -> ak.Array:
-        """A list of nodes for each event: its inputs, and then one for each step.
+        """A list of nodes for each event, with its inputs and then one for each step.
 
         Nodes are momenta with the fields ``parent1`` (the harder), ``parent2``, ``child``
         and ``distance``. The first three index the event's list, and each is ``None``

@@ -71,7 +71,7 @@ class Definition:
 
     @property
     def has_exclusive_jets(self) -> bool:
-        """Whether stopping early means anything: not if hard particles merge first."""
+        """Whether stopping early means anything. It does not if hard particles merge first."""
         return getattr(self, "p", 0.0) >= 0
 
     @classmethod

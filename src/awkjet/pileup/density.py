@@ -42,7 +42,7 @@ def grid_median(
     particles
         Lists of particles, as for `awkjet.cluster`.
     max_rapidity
-        The tiles cover |y| up to this. Keep it within the acceptance: empty tiles count.
+        The tiles cover ``|y|`` up to this. Keep it within the acceptance: empty tiles count.
     tile_size
         The side of a tile, which is adjusted so that a whole number fit.
     threads
@@ -94,7 +94,7 @@ def jet_median(
     algorithm, R
         The jets to use. kt and Cambridge/Aachen suit; anti-kt makes many tiny jets.
     max_rapidity
-        Use jets with |y| up to this. Keep it R within the acceptance: empty area counts.
+        Use jets with ``|y|`` up to this. Keep it R within the acceptance: empty area counts.
     area
         As for `awkjet.cluster`.
     exclude_hardest

@@ -42,7 +42,7 @@ def soft_killer(
     particles
         Lists of particles, as for `awkjet.cluster`.
     max_rapidity
-        The tiles cover |y| up to this. The cut that they give applies to all particles.
+        The tiles cover ``|y|`` up to this. The cut that they give applies to all particles.
     tile_size
         The side of a tile, which is adjusted so that a whole number fit.
     threads
@@ -101,7 +101,7 @@ def subtract_constituents(
     rho
         The density: a number, or one for each event.
     max_eta
-        The ghosts cover |y| up to this, and particles with a larger |η| are dropped.
+        The ghosts cover ``|y|`` up to this, and particles with a larger ``|η|`` are dropped.
     max_distance
         The largest ΔR of a pair. By default there is none.
     alpha

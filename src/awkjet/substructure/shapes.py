@@ -121,7 +121,7 @@ def njettiness(
 ) -> ak.Array:
     """The N-jettiness of each list of particles, with the contrib's original geometric measure.
 
-    It is the sum of min(n·p / ``R``², E - |pz|) over the particles, where n is the nearest of N
+    It is the sum of ``min(n·p / R², E - |pz|)`` over the particles, where n is the nearest of N
     light-like axes of unit energy. The other arguments and the result are as in `nsubjettiness`.
 
     Examples
