@@ -19,17 +19,29 @@ def sorted_by_pt(data: ak.Array) -> ak.Array:
 
 
 def sorted_by_E(data: ak.Array) -> ak.Array:
-    """Each list by **rising** energy."""
+    """Each list by **rising** energy.
+
+    >>> sorted_by_E(ak.zip({"px": 1, "py": 0, "pz": 0, "E": [[3, 1, 2]]})).E.tolist()
+    [[1, 2, 3]]
+    """
     return _sorted_by("E", data)
 
 
 def sorted_by_pz(data: ak.Array) -> ak.Array:
-    """Each list by rising pz."""
+    """Each list by rising pz.
+
+    >>> sorted_by_pz(ak.zip({"px": 1, "py": 0, "pz": [[3, 1, 2]], "E": 5})).pz.tolist()
+    [[1, 2, 3]]
+    """
     return _sorted_by("pz", data)
 
 
 def sorted_by_rapidity(data: ak.Array) -> ak.Array:
-    """Each list by rising rapidity."""
+    """Each list by rising rapidity.
+
+    >>> sorted_by_rapidity(ak.zip({"px": 1, "py": 0, "pz": [[3, 1, 2]], "E": 5})).pz.tolist()
+    [[1, 2, 3]]
+    """
     return _sorted_by("rapidity", data)
 
 
