@@ -20,3 +20,9 @@ repos:
         language: python
         additional_dependencies: ["codespell>=2.4"]
         types: [text]
+      - id: zizmor
+        name: zizmor
+        entry: zizmor --offline
+        language: python
+        additional_dependencies: ["zizmor>=1.20"]
+        files: ^\.github/(workflows/|dependabot\.yml)

@@ -10,10 +10,11 @@ nox.needs_version = ">=2025.2.9"
 nox.options.default_venv_backend = "uv|virtualenv"
 
 PROJECT = nox.project.load_toml("pyproject.toml")
+OLDEST_PYTHON = nox.project.python_versions(PROJECT)[0]
 
 
-def install_with(session: nox.Session, group: str) -> None:
-    session.install("-e", ".", *nox.project.dependency_groups(PROJECT, group))
+def install_with(session: nox.Session, group: str, *others: str) -> None:
+    session.install("-e", ".", *nox.project.dependency_groups(PROJECT, group), *others)
 
 
 @nox.session
@@ -35,7 +36,7 @@ def tests(session: nox.Session) -> None:
 @nox.session
 def dask(session: nox.Session) -> None:
     """Run the tests that need dask-awkward, which holds dask at an older version."""
-    session.install("-e", ".[dask]", *nox.project.dependency_groups(PROJECT, "test"))
+    install_with(session, "test", "-e", ".[dask]")
     session.run("python", "-c", "import dask_awkward")  # or they would all skip
     session.run("pytest", "-k", "dask", *session.posargs)
 
@@ -46,6 +47,27 @@ def boundscheck(session: nox.Session) -> None:
     install_with(session, "test")
     session.run(
         "pytest", "-n", "auto", *session.posargs, env={"NUMBA_BOUNDSCHECK": "1"}
+    )
+
+
+@nox.session(default=False, venv_backend="uv", python=OLDEST_PYTHON)
+def minimums(session: nox.Session) -> None:
+    """Run the tests with the lowest versions that pyproject.toml allows."""
+    install_with(session, "test", "-e", ".[dask]", "--resolution=lowest-direct")
+    session.run("pytest", "-n", "auto", *session.posargs)
+
+
+@nox.session
+def docs(session: nox.Session) -> None:
+    """Build the manual into build/html; a warning is an error."""
+    install_with(session, "docs")
+    session.run(
+        "sphinx-build",
+        "--fail-on-warning",
+        "--fresh-env",  # or a second run would not repeat the warnings
+        *session.posargs,
+        "docs",
+        "build/html",
     )
 
 
