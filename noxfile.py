@@ -65,8 +65,9 @@ def docs(session: nox.Session) -> None:
         "sphinx-build",
         "--fail-on-warning",
         "--fresh-env",  # or a second run would not repeat the warnings
+        "--conf-dir=docs",
         *session.posargs,
-        "docs",
+        ".",
         "build/html",
     )
 
