@@ -103,7 +103,8 @@ def run_on_dask(
             CancelledError,
             OSError,
             RuntimeError,
-            distributed.client.ClosedClientError,
+            # dask-awkward holds distributed at a version that lacks it.
+            getattr(distributed.client, "ClosedClientError", RuntimeError),
         ) as error:
             where = scheduler or "the local cluster"
             raise ValueError(f"cannot run on {where}: {error}") from error
