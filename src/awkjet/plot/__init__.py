@@ -1,10 +1,8 @@
 """Pictures, drawn with matplotlib. Each function takes ``ax`` and returns it."""
 
-try:
-    import matplotlib  # noqa: F401, ICN001
-except ModuleNotFoundError as error:
-    msg = "awkjet.plot needs matplotlib: pip install 'awkjet[plot]'"
-    raise ModuleNotFoundError(msg, name=error.name) from error
+from awkjet.io.extras import require
+
+require("matplotlib", "plot", "pictures")
 
 from awkjet.plot.event import event_display
 from awkjet.plot.lund import lund_plane

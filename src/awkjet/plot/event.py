@@ -13,7 +13,7 @@ from matplotlib.colors import ListedColormap, NoNorm
 
 from awkjet._checks import check_number
 from awkjet.clustering import ClusterSequence, cluster
-from awkjet.definitions import Definition
+from awkjet.definitions import Definition, SISCone, SphericalSISCone, definition
 from awkjet.plot.nodes import NO_NODE, Floats, Ints, nodes_of
 from awkjet.plot.style import N_COLORS, NO_JET, axes_or_current, jet_colors
 
@@ -37,7 +37,7 @@ def event_display(
     ycut: float | None = None,
     recombination: str | None = None,
     max_rapidity: float = 4.0,
-    ghost_area: float = 0.0025,
+    ghost_area: float | None = None,
     ax: Axes | None = None,
     threads: int | None = None,
 ) -> Axes:
@@ -55,7 +55,8 @@ def event_display(
     max_rapidity
         Show rapidities up to this, from 0.1 to 20. All particles are clustered.
     ghost_area
-        The size of the cells that areas are painted in, from 1e-4 to 1.
+        The size of the cells that areas are painted in, from 1e-4 to 1. By default
+        0.0025, or 0.01 for SISCone.
     ax
         Where to draw; by default the current axes.
 
@@ -71,6 +72,11 @@ def event_display(
     >>> [label.get_text() for label in ax.texts]
     ['30', '20']
     """
+    chosen = definition(algorithm, R=R, p=p, recombination=recombination)
+    if (
+        ghost_area is None
+    ):  # a finer grid has so many stable cones that it takes a minute
+        ghost_area = 0.01 if isinstance(chosen, SISCone | SphericalSISCone) else 0.0025
     reach = check_number("max_rapidity", max_rapidity, 0.1, 20)
     side = math.sqrt(check_number("ghost_area", ghost_area, 1e-4, 1))
     # The history has the particles as float64 px, py, pz, E, whatever form they came in.
@@ -80,14 +86,11 @@ def event_display(
     n_phi, n_y = math.ceil(2 * math.pi / side), math.ceil(2 * (reach + _MARGIN) / side)
     jets = cluster(
         particles,
-        algorithm,
-        R=R,
-        p=p,
+        chosen,
         min_pt=min_pt,
         n_jets=n_jets,
         dcut=dcut,
         ycut=ycut,
-        recombination=recombination,
         constituents=True,
         ghosts={"cells": _ghost_grid(n_phi, n_y, reach + _MARGIN)},
         threads=threads,
@@ -163,19 +166,20 @@ def _draw_particles(ax: Axes, momenta: ak.Array, owners: Ints, reach: float) -> 
         s=_SMALLEST_DOT + _LARGEST_DOT * relative,
         c=jet_colors(owners[shown]),
         linewidths=0,
-        label="_particles",
     )
 
 
 def _draw_jets(ax: Axes, jets: ak.Array) -> None:
     y, phi, pt = _coordinates(jets)
-    ax.scatter(y, phi, s=20, c="black", marker="+", linewidths=0.7, label="_jets")
+    ax.scatter(y, phi, s=20, c="black", marker="+", linewidths=0.7)
+    inks = 0.6 * jet_colors(np.arange(N_COLORS))[:, :3]
     for rank in range(min(len(jets), N_COLORS)):
         ax.annotate(
             f"{pt[rank]:.0f}" if pt[rank] >= 10 else f"{pt[rank]:.2g}",
             (y[rank], phi[rank]),
             # Towards the middle, so that the label stays inside the frame.
-            xytext=(0, -12 if phi[rank] > 0 else 12),
+            xytext=(0, -13 if phi[rank] > 0 else 13),
+            color=inks[rank],
             textcoords="offset points",
             ha="center",
             va="center",

@@ -15,7 +15,7 @@ _PALETTE = np.delete(mpl.colormaps["tab10"](range(10)), _GREY, axis=0)
 N_COLORS = len(_PALETTE)
 
 
-def axes_or_current(ax: Axes | None) -> Axes:
+def axes_or_current(ax: object) -> Axes:
     if ax is None:
         return plt.gca()
     if not isinstance(ax, Axes):

@@ -18,6 +18,8 @@ from awkjet.plot.style import NO_JET, axes_or_current, jet_colors
 
 # In points: a branch with none of its jet's energy, and one with all of it.
 _THINNEST, _THICKEST = 0.5, 4.0
+# Beyond these, a distance stands for zero or infinity, as for a particle along the beam.
+_LEAST, _MOST = 1e-250, 1e250
 
 
 def clustering_tree(
@@ -75,7 +77,7 @@ def clustering_tree(
 
     x, rank = _arrange(nodes, roots)
     branches = np.flatnonzero((rank != NO_JET) & ~is_root)
-    y, bottom = _heights(nodes, rank, by_step=by_step)
+    y, limits = _heights(nodes, rank, by_step=by_step)
     ends = nodes.child[branches]
     corners = [(x[branches], y[branches]), (x[branches], y[ends]), (x[ends], y[ends])]
     share = energy[branches] / np.maximum(energy[roots[rank[branches]]], 1e-300)
@@ -85,7 +87,8 @@ def clustering_tree(
         ax.set_ylabel("step")
         ax.yaxis.set_major_locator(MaxNLocator(integer=True))
     else:
-        ax.set(yscale="log", ylabel="distance $d$", ylim=(bottom, 10 * bottom))
+        ax.set(yscale="log", ylabel="distance $d$")
+    ax.set_ylim(limits)
     lines = LineCollection(
         list(np.transpose(corners, (2, 0, 1))),
         colors=jet_colors(rank[branches]),
@@ -93,8 +96,6 @@ def clustering_tree(
     )
     ax.add_collection(lines)
     ax.scatter(x[roots], y[roots], c=jet_colors(rank[roots]), zorder=3)
-    ax.autoscale(enable=len(roots) > 0)
-    ax.set_ylim(bottom=bottom)
     ax.set(xticks=[], xlabel="particles")
     return ax
 
@@ -120,11 +121,14 @@ def _arrange(nodes: Nodes, roots: Ints) -> tuple[Floats, Ints]:
     return x, rank
 
 
-def _heights(nodes: Nodes, rank: Ints, *, by_step: bool) -> tuple[Floats, float]:
-    """Each node's height, and that of the bottom, where the particles are."""
+def _heights(
+    nodes: Nodes, rank: Ints, *, by_step: bool
+) -> tuple[Floats, tuple[float, float]]:
+    """Each node's height, and the limits of the axis. Particles are at the lower one."""
+    shown, distance = rank != NO_JET, nodes.distance
     if by_step:
-        return np.cumsum(nodes.parent1 != NO_NODE, dtype=np.float64), 0.0
-    positive = nodes.distance[(rank != NO_JET) & (nodes.distance > 0)]
-    bottom = float(positive.min()) / 3 if len(positive) else 1.0
-    # A distance of zero has no place on the axis, and joins the particles.
-    return np.fmax(nodes.distance, bottom), bottom
+        steps = np.cumsum(nodes.parent1 != NO_NODE, dtype=np.float64)
+        return steps, (0.0, 1.05 * steps[shown].max(initial=1))
+    usual = distance[shown & (distance > _LEAST) & (distance < _MOST)]
+    bottom, top = (usual.min() / 3, usual.max() * 4) if len(usual) else (0.1, 10.0)
+    return np.minimum(np.fmax(distance, bottom), top), (bottom, top)
