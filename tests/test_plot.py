@@ -166,8 +166,7 @@ def test_a_particle_along_the_beam_does_not_stretch_the_tree(algorithm):
     )
     assert with_it.get_ylim() == without.get_ylim()
     assert len(with_it.collections[1].get_offsets()) == 3
-    left, right = with_it.get_xlim()
-    assert left < 0 < 3 < right < 4
+    assert with_it.get_xlim() == pytest.approx((0, 3), abs=0.3)
 
 
 def test_lund_plane_of_one_jet_is_its_emissions_in_order():
