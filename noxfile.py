@@ -4,6 +4,8 @@
 # ///
 """Development tasks; ``nox --list`` names them."""
 
+from pathlib import Path
+
 import nox
 
 nox.needs_version = ">=2025.2.9"
@@ -69,6 +71,21 @@ def docs(session: nox.Session) -> None:
         *session.posargs,
         ".",
         "build/html",
+    )
+
+
+@nox.session
+def notebooks(session: nox.Session) -> None:
+    """Run the notebooks. With ``-- --inplace``, store their new outputs."""
+    install_with(session, "notebooks")
+    session.run(
+        "jupyter-nbconvert",
+        "--to=notebook",
+        "--execute",
+        "--ClearMetadataPreprocessor.enabled=True",  # timings and progress bars
+        "--ClearMetadataPreprocessor.preserve_nb_metadata_mask=kernelspec",
+        *(session.posargs or [f"--output-dir={session.create_tmp()}"]),
+        *sorted(Path("notebooks").glob("*.ipynb")),
     )
 
 

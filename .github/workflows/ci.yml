@@ -22,7 +22,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        session: [lint, tests, dask, boundscheck, minimums, docs, build]
+        session: [lint, tests, dask, boundscheck, minimums, docs, notebooks, build]
         python: ["3.11"]
         include:
           - { session: tests, python: "3.14" }

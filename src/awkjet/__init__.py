@@ -1,5 +1,8 @@
 """Fast jet clustering on Awkward Arrays."""
 
+import importlib
+from types import ModuleType
+
 from awkjet._version import __version__
 from awkjet.clustering import ClusterSequence, cluster, jet_index, stable_cones
 from awkjet.definitions import (
@@ -97,3 +100,11 @@ __all__ = [
     "trim",
     "weighted",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    # On first use, since matplotlib is optional and slow to import.
+    if name == "plot":
+        return importlib.import_module("awkjet.plot")
+    msg = f"module 'awkjet' has no attribute {name!r}"
+    raise AttributeError(msg)

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import collections
 import contextlib
-import itertools
 import os
 import threading
 from collections.abc import Callable, Generator, Sequence
@@ -75,29 +74,46 @@ def map_chunks(
     stop = np.zeros(1, np.int64)
     threads = min(threads, len(chunks))
     # Python cannot see Ctrl-C inside a kernel, so long ones never run on the caller's thread.
-    if threads == 1 and all(chunk.cost < _UNINTERRUPTED_COST for chunk in chunks):
-        scratch = Scratch.create(stop)
-        yield from (work(scratch, chunk) for chunk in chunks)
-        return
-
+    caller_works = all(chunk.cost < _UNINTERRUPTED_COST for chunk in chunks)
     own = threading.local()
 
-    def start_thread() -> None:
-        own.scratch = Scratch.create(stop)
+    def run(chunk: Chunk) -> T:
+        if not hasattr(own, "scratch"):
+            own.scratch = Scratch.create(stop)
+        return work(own.scratch, chunk)
 
-    pool = ThreadPoolExecutor(threads, "awkjet", start_thread)
-    submitted = (pool.submit(lambda c: work(own.scratch, c), chunk) for chunk in chunks)
+    if threads == 1 and caller_works:
+        yield from map(run, chunks)
+        return
+
+    pool = ThreadPoolExecutor(threads - caller_works, "awkjet")
+    futures: dict[int, Future[T]] = {}
     try:
-        pending: collections.deque[Future[T]] = collections.deque()
-        pending.extend(itertools.islice(submitted, _RESULTS_AHEAD * threads))
-        while pending:
-            result = pending.popleft().result()
-            pending.extend(itertools.islice(submitted, 1))
-            yield result
+        for number in range(len(chunks)):
+            end = min(number + _RESULTS_AHEAD * threads, len(chunks))
+            for later in range(number + len(futures), end):
+                futures[later] = pool.submit(run, chunks[later])
+            # Instead of waiting, take over chunks that no thread has begun.
+            for later in range(number, end if caller_works else number):
+                if futures[number].done():
+                    break
+                if futures[later].cancel():
+                    futures[later] = _outcome(run, chunks[later])
+            yield futures.pop(number).result()
         pool.shutdown()
     finally:
         stop[0] = 1
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _outcome(run: Callable[[Chunk], T], chunk: Chunk) -> Future[T]:
+    """An error waits its turn, since an earlier chunk may have one too."""
+    future: Future[T] = Future()
+    try:
+        future.set_result(run(chunk))
+    except Exception as error:  # noqa: BLE001
+        future.set_exception(error)
+    return future
 
 
 def collect(
