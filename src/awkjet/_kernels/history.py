@@ -9,7 +9,14 @@ from __future__ import annotations
 
 import numpy as np
 
-from awkjet._kernels.compiler import Floats, Indices, Ints, Struct, inline
+from awkjet._kernels.compiler import (
+    Floats,
+    Indices,
+    Ints,
+    Struct,
+    aligned_bytes,
+    inline,
+)
 from awkjet._kernels.kinematics import Momentum, pt_squared
 
 BEAM = -1
@@ -35,7 +42,8 @@ class History(Struct):
             first=np.empty(n_inputs, np.int32),
             second=np.empty(n_inputs, np.int32),
             distance=np.empty(n_inputs),
-            momenta=np.empty(8 * n_inputs),
+            # Aligned, so that no momentum straddles two cache lines.
+            momenta=aligned_bytes(64 * n_inputs).view(np.float64),
         )
 
     @inline

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TypeAlias
 
+import numpy as np
+
 from awkjet._arrays.particle_lists import ParticleLists
 from awkjet._kernels import merge_loop, recombination, tree
 from awkjet._kernels.compiler import Ints, Scratch
@@ -19,6 +21,8 @@ from awkjet.clustering.translation import (
     scheme_of,
 )
 from awkjet.definitions import Cone, Definition
+
+_SCRATCH_PER_PARTICLE = 170  # bytes, for the tiled strategy
 
 
 class Plan:
@@ -58,6 +62,7 @@ class Plan:
             )
             recombination.make_massless(scheme.startswith("Et"), given, particles)
         history = History.allocate(offsets)
+        scratch.expect(_SCRATCH_PER_PARTICLE * int(np.diff(offsets).max(initial=0)))
         for strategy in self._choice.strategies:
             arguments = self._measure, self._scheme, strategy, particles, history
             scratch.run(merge_loop.cluster_events, *arguments)

@@ -1,7 +1,7 @@
 """The few additions to Numba that the kernels are written in. No physics here."""
 
 from awkjet._kernels.compiler.jit import inline, kernel, outline
-from awkjet._kernels.compiler.scratch import Scratch, new, take
+from awkjet._kernels.compiler.scratch import Scratch, aligned_bytes, new, take
 from awkjet._kernels.compiler.spans import (
     Floats,
     Indices,
@@ -17,6 +17,7 @@ __all__ = [
     "Ints",
     "Scratch",
     "Struct",
+    "aligned_bytes",
     "inline",
     "kernel",
     "new",

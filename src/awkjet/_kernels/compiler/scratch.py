@@ -44,7 +44,12 @@ class Scratch(Struct):
 
     @classmethod
     def create(cls, stop: Ints) -> Scratch:
-        return cls(block=_aligned_block(_FIRST_SIZE), used=0, stop=stop)
+        return cls(block=aligned_bytes(_FIRST_SIZE), used=0, stop=stop)
+
+    def expect(self, size: int) -> None:
+        """Grow at once: each attempt that runs out has touched pages for nothing."""
+        if size > len(self.block):
+            self.block = aligned_bytes(size)
 
     def run(
         self,
@@ -57,7 +62,7 @@ class Scratch(Struct):
             try:
                 return kernel(self, *args, **kwargs)
             except _ExhaustedError:
-                self.block = _aligned_block(2 * len(self.block))
+                self.block = aligned_bytes(2 * len(self.block))
 
     @inline
     def check_stop(self) -> None:
@@ -66,7 +71,8 @@ class Scratch(Struct):
             raise InterruptedError
 
 
-def _aligned_block(size: int) -> npt.NDArray[np.uint8]:
+def aligned_bytes(size: int) -> npt.NDArray[np.uint8]:
+    """Uninitialised memory that starts on a cache line."""
     block = np.empty(size + _ALIGNMENT, np.uint8)
     start = -block.ctypes.data % _ALIGNMENT
     return block[start : start + size]
