@@ -24,7 +24,7 @@ from awkjet._kernels.history import EventHistory
 from awkjet._kernels.tournament import Tournament
 
 BATCH = WIDTH
-_SUBTREES = 512  # so a contender is noted some hundreds of steps before its turn
+_SUBTREES = 128  # so a contender is noted about a hundred steps before its turn
 
 
 class Lookahead(Struct):

@@ -19,6 +19,7 @@ from awkjet._kernels.compiler import (
     inline,
     new,
     outline,
+    prefetch,
     take,
 )
 from awkjet._kernels.compiler.simd import (
@@ -38,6 +39,8 @@ from awkjet._kernels.strategies.tiled.grid import Grid, most_cells
 # A merged particle may land in a full cell. Spare slots keep an empty one close at hand.
 _CELLS_PER_SPARE_SLOT = 8
 _FARTHEST_ROOM = 8 * WIDTH
+# A sort of more particles than the cache holds asks for its targets some way ahead.
+_CACHED, _AHEAD = 20_000, 12
 
 
 class Slots(Struct):
@@ -46,6 +49,14 @@ class Slots(Struct):
     node: Indices
     partner: Indices
     cell: Indices  # which a slot is known to serve; the overflow counts as the last
+
+    @inline
+    def prefetch(self, slot: int) -> None:
+        self.points.prefetch(slot)
+        prefetch(self.key, slot)
+        prefetch(self.node, slot)
+        prefetch(self.partner, slot)
+        prefetch(self.cell, slot)
 
 
 class Cells(Struct):
@@ -136,6 +147,8 @@ class Cells(Struct):
             store(slots.points.u, start, math.nan)
             store(slots.key, start, math.inf)
         for k in range(n_live):
+            if n_live > _CACHED and k + _AHEAD < n_live:
+                slots.prefetch(stops[old.cell[self.order[k + _AHEAD]]])
             source = self.order[k]
             cell, node = old.cell[source], old.node[source]
             slot = stops[cell]

@@ -19,11 +19,8 @@ def prefetch_steps(
     """Three contenders each advance by one link, which was asked for a few steps ago."""
     grid, slots = cells.grid, cells.slots
     slot = ahead.noted(0)
-    slots.points.prefetch(slot)
+    slots.prefetch(slot)
     queue.prefetch_path(slot)
-    prefetch(slots.cell, slot)
-    prefetch(slots.node, slot)
-    prefetch(slots.partner, slot)
 
     for age in (_STAGE, 2 * _STAGE):
         slot = ahead.noted(age)
