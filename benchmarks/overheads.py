@@ -10,10 +10,12 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from unittest import mock
 
 import awkward as ak
 
 import awkjet
+from awkjet._kernels.compiler import Scratch
 
 from . import options, report, samples
 from .comparison import INCLUSIVE
@@ -61,6 +63,13 @@ def run(arguments: argparse.Namespace) -> bool:
         (_batch_row(*sample, arguments.repeats) for sample in events.items()),
     )
     report.print_table(
+        ["Ten times the batch", "Speed-up on two threads", "Share outside the kernels"],
+        (
+            _scaling_row(name, ak.concatenate([events[name]] * 10), arguments.repeats)
+            for name in ("constituents", "dijet", "dijet+60")
+        ),
+    )
+    report.print_table(
         ["Call on one event", f"Median of {SMALL_CALLS}"],
         (_call_row(events[name][:1]) for name in ("constituents", "dijet")),
     )
@@ -88,6 +97,26 @@ def _batch_row(name: str, particles: ak.Array, repeats: int) -> list[str]:
         f"{plain / seconds['threads']:.2f}×",
         f"{seconds['polar'] / plain - 1:+.1%}",
         f"{seconds['constituents'] / plain - 1:+.1%}",
+    ]
+
+
+def _scaling_row(name: str, particles: ak.Array, repeats: int) -> list[str]:
+    """Only what is outside the kernels can hold the GIL, so that bounds the serial share."""
+    calls = {
+        str(n): timer(awkjet.cluster, particles, threads=n, **INCLUSIVE) for n in (1, 2)
+    }
+    seconds = best_seconds(calls, repeats)
+    inside, run = [], Scratch.run
+
+    def timed_run(*arguments: object) -> None:
+        inside.append(timer(run, *arguments)())
+
+    with mock.patch.object(Scratch, "run", timed_run):
+        whole = calls["1"]()
+    return [
+        name,
+        f"{seconds['1'] / seconds['2']:.2f}×",
+        f"{1 - sum(inside) / whole:.1%}",
     ]
 
 

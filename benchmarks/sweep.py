@@ -45,6 +45,17 @@ def _masked() -> list[Cell]:
     return [dataclasses.replace(cell, as_given=given) for cell in cells]
 
 
+def _coffea() -> list[Cell]:
+    from coffea.nanoevents.methods import vector  # noqa: PLC0415 (an optional extra)
+
+    polar = samples.as_float32_polar(samples.repeated("ttbar"))
+    given = ak.Array(
+        polar, with_name="PtEtaPhiMLorentzVector", behavior=vector.behavior
+    )
+    cells = _cells("coffea vectors", samples.as_cartesian(polar), 0.8)
+    return [dataclasses.replace(cell, as_given=given) for cell in cells]
+
+
 def _uneven() -> list[Cell]:
     parts = [samples.overlaid(3), samples.overlaid(20_000)[:2], samples.overlaid(200)]
     events = ak.concatenate(parts)
@@ -72,6 +83,7 @@ def _radii() -> list[Cell]:
 GROUPS: dict[str, Callable[[], list[Cell]]] = {
     "tiny": _tiny,
     "masked": _masked,
+    "coffea": _coffea,
     "uneven": _uneven,
     "grids": _grids,
     "radii": _radii,
