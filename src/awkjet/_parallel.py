@@ -11,7 +11,7 @@ import contextlib
 import os
 import threading
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -99,6 +99,9 @@ def map_chunks(
                     break
                 if futures[later].cancel():
                     futures[later] = _outcome(run, chunks[later])
+            # A wait without end could miss a Ctrl-C that comes just as it begins.
+            while not futures[number].done():
+                wait([futures[number]], timeout=0.1)
             yield futures.pop(number).result()
         pool.shutdown()
     finally:
