@@ -137,10 +137,14 @@ def _predicted(times: dict[int, float], n: int) -> float:
 
 
 def _best_of_quick_runs(timers: dict[str, Timer]) -> dict[str, float]:
-    """Take turns, up to five times, until each has had two seconds."""
+    """Take turns, up to five times, until each has had two seconds.
+
+    Each turn is two runs if they are short, so that none inherits its forerunner's cache.
+    """
     runs: dict[str, list[float]] = {name: [] for name in timers}
     for _ in range(5):
         for name, seconds in timers.items():
-            if sum(runs[name]) < 2.0:
-                runs[name].append(seconds())
+            for _ in range(2):
+                if sum(runs[name]) < 2.0:
+                    runs[name].append(seconds())
     return {name: min(times) for name, times in runs.items()}

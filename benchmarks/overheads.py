@@ -8,13 +8,15 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from unittest import mock
 
 import awkward as ak
 
 import awkjet
+from awkjet._kernels import conversion
 from awkjet._kernels.compiler import Scratch
 
 from . import options, report, samples
@@ -106,12 +108,21 @@ def _scaling_row(name: str, particles: ak.Array, repeats: int) -> list[str]:
         str(n): timer(awkjet.cluster, particles, threads=n, **INCLUSIVE) for n in (1, 2)
     }
     seconds = best_seconds(calls, repeats)
-    inside, run = [], Scratch.run
+    inside = []
 
-    def timed_run(*arguments: object) -> None:
-        inside.append(timer(run, *arguments)())
+    def timed(kernel: Callable[..., object]) -> Callable[..., object]:
+        def call(*arguments: object) -> object:
+            start = time.perf_counter()
+            result = kernel(*arguments)
+            inside.append(time.perf_counter() - start)
+            return result
 
-    with mock.patch.object(Scratch, "run", timed_run):
+        return call
+
+    with (
+        mock.patch.object(Scratch, "run", timed(Scratch.run)),
+        mock.patch.object(conversion, "first_beyond", timed(conversion.first_beyond)),
+    ):
         whole = calls["1"]()
     return [
         name,

@@ -24,9 +24,9 @@ T = TypeVar("T")
 Columns: TypeAlias = dict[str, npt.NDArray[Any]]
 
 # Costs are in units of one particle's clustering, about 100 ns.
-_CHUNK_COST = 40_000  # hides Python's share of a chunk, and stays in the cache
+_CHUNK_COST = 60_000  # hides Python's share of a chunk, and stays in the cache
 _LEAST_CHUNK_COST = 10_000  # less does not repay starting a thread
-_UNINTERRUPTED_COST = 60_000
+_UNINTERRUPTED_COST = 80_000
 _RESULTS_AHEAD = 16  # per thread, so that one slow chunk does not idle the others
 
 

@@ -71,7 +71,7 @@ class Struct(metaclass=_Meta):
         for name, value in values.items():
             field = _fields(type(self))[name]
             if isinstance(field, SpanType):
-                check_span(value, np.dtype(field.dtype.name))
+                check_span(value, field.numpy_dtype)
             setattr(self, name, value)
 
 

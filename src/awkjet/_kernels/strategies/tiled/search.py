@@ -142,6 +142,8 @@ def find_first_keys(
                 to_bits(load(slots.points.f, at)) & -_MOST_SLOTS | count_from(at)
             ),
         )
+    # With equal f the ranks follow the slots, and a block owns no pair with earlier ones.
+    by_slot = measure.ON_CYLINDER and measure.power == 0.0
     n_near = min(grid.n_sectors, 3)
     for own in range(grid.n_sectors):
         row = own * grid.n_bins
@@ -163,7 +165,7 @@ def find_first_keys(
                     ranks,
                     block,
                     load(ranks, at),
-                    starts[first + low],
+                    max(starts[first + low], at if by_slot else 0),
                     stops[first + high],
                     nearest,
                 )
