@@ -58,7 +58,7 @@ def split_by_cost(costs: npt.NDArray[Any], threads: int) -> list[Chunk]:
     chunks, start, before = [], 0, 0
     while start < len(costs):
         # Chunks shrink towards the end, where a thread would otherwise wait for a large one.
-        share = (total - before) / (2 * threads) if threads > 1 else total
+        share = (total - before) / (3 * threads) if threads > 1 else total
         target = min(max(share, _LEAST_CHUNK_COST), _CHUNK_COST)
         limit = reached.dtype.type(before + target)
         stop = max(int(reached.searchsorted(limit, "right")), start + 1)
