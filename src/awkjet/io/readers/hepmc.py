@@ -60,9 +60,11 @@ class _Block(NamedTuple):
 class HepMCTable:
     name = ""
     entries: int | None = None
+    holds_our_jets = False
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        self.titles: dict[str, str] = {}
         self.types = {
             **dict.fromkeys(_MOMENTA, "var * float64"),
             **dict.fromkeys(_CODES, "var * int32"),

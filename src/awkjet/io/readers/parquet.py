@@ -45,6 +45,8 @@ class ParquetTable:
         self._path = path
         attrs = _attrs(path)
         self.unit: str | None = attrs.get("awkjet", attrs).get("unit")
+        self.holds_our_jets = "awkjet" in attrs
+        self.titles: dict[str, str] = {}
         with _open(path) as file:
             self.entries: int | None = file.metadata.num_rows
             self._empty = file.schema_arrow.empty_table()

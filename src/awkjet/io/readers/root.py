@@ -31,8 +31,7 @@ def open_tables(path: Path) -> list[Table]:
         kinds = ", ".join(sorted(set(classes.values()))) or "nothing"
         raise UnreadableError(path, f"it has no TTree or RNTuple, but holds {kinds}")
     metadata = read_metadata(path)
-    unit = (metadata.get("unit") or "") if metadata else None
-    return [RootTable(path, stamp, name, unit) for name in names]
+    return [RootTable(path, stamp, name, metadata) for name in names]
 
 
 def read_metadata(path: Path) -> dict[str, Any]:
@@ -43,12 +42,15 @@ def read_metadata(path: Path) -> dict[str, Any]:
 
 
 class RootTable:
-    def __init__(self, path: Path, stamp: _Stamp, name: str, unit: str | None) -> None:
-        self.name, self.unit = name, unit
+    def __init__(
+        self, path: Path, stamp: _Stamp, name: str, metadata: dict[str, Any]
+    ) -> None:
+        self.name, self.holds_our_jets = name, bool(metadata)
+        self.unit: str | None = (metadata.get("unit") or "") if metadata else None
         self._key = (path.absolute(), stamp, name)
         tree = _open_tree(*self._key)
         self.entries: int | None = tree.entries
-        self.types = tree.types
+        self.types, self.titles = tree.types, tree.titles
 
     def loaders(self, names: Sequence[str], step: int | None) -> Iterator[Loader]:
         with reading(self._key[0]):
@@ -95,6 +97,7 @@ class _Tree:
         self._branches: dict[str, Any] = {}
         self.types: dict[str, str] = {}
         self._add(tree, "")
+        self.titles = {name: branch.title for name, branch in self._branches.items()}
 
     def _add(self, parent: Any, prefix: str) -> None:
         seen = set()
@@ -148,6 +151,9 @@ class _NTuple:
             if not leaf.fields[0].startswith("_collection")
         }
         self.types = {name: leaf.type for name, leaf in self._leaves.items()}
+        self.titles = {
+            record.field_name: record.field_desc for record in ntuple.field_records
+        }
 
     def blocks(self, _: str) -> tuple[Sequence[int], Sequence[float]]:
         clusters = self._ntuple.cluster_summaries if self.entries else []

@@ -32,6 +32,8 @@ class Table(Protocol):
     entries: int | None  # None if only reading it all would tell
     unit: str | None  # None if the file does not say, "" if it says that none is known
     types: dict[str, str]  # of the numerical columns, such as "var * float32"
+    titles: dict[str, str]  # what the file says of its columns, where it says anything
+    holds_our_jets: bool  # whether awkjet wrote the file
 
     def loaders(self, names: Sequence[str], step: int | None) -> Iterator[Loader]:
         """At least one, of ``step`` entries or else about `CHUNK_BYTES` of the first column."""
