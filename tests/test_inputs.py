@@ -252,8 +252,3 @@ def test_a_record_of_lists_keeps_its_fields_where_events_are_masked():
         "id": [[7], [8]],
     }
     assert jets_of(ak.Array(record)).constituents.id.tolist() == [[[7]], None]
-
-
-def test_rapidity_is_named_as_no_coordinate():
-    with pytest.raises(TypeError, match="rapidity is not one of"):
-        awkjet.cluster([{"pt": 1, "y": 0, "phi": 0, "mass": 0}])

@@ -46,15 +46,14 @@ def delphes(path):
     return ak.concatenate([cartesian(part) for part in parts], axis=1)
 
 
-def edm4hep(path, collection="ReconstructedParticles.", **temporal):
+def edm4hep(path, collection="ReconstructedParticles."):
     names = {f"p{axis}": f"momentum.{axis}" for axis in "xyz"}
-    temporal = temporal or {"E": "energy"}
-    return cartesian(zipped(path, "events", collection, **names, **temporal))
+    return cartesian(zipped(path, "events", collection, **names, mass="mass"))
 
 
 def edm4hep_generated(path):
     codes = zipped(path, "events", "Particle.", status="generatorStatus", species="PDG")
-    return visible(edm4hep(path, "Particle.", mass="mass"), codes.status, codes.species)
+    return visible(edm4hep(path, "Particle."), codes.status, codes.species)
 
 
 def hepmc(path):
@@ -70,7 +69,7 @@ def hepmc(path):
 @pytest.mark.parametrize(
     ("name", "collection", "read_by_hand"),
     [
-        ("pfnano.root", None, pfnano),
+        ("pfnano.root", "PFCands", pfnano),
         ("pfnano_skim.root", None, pfnano),
         ("pfnano_rntuple.root", None, pfnano),
         ("delphes.root", None, delphes),
@@ -101,6 +100,78 @@ def test_jets_equal_fastjets(name, collection, read_by_hand, tmp_path):
 def sorted_lists(indices):
     """Packed candidates have equal pts, so jets of one particle come in any order."""
     return [sorted(event) for event in indices.tolist()]
+
+
+def by_coffea(path, tree, schema, **options):
+    nanoevents = pytest.importorskip("coffea.nanoevents")
+    return nanoevents.NanoEventsFactory.from_root(
+        {str(path): tree}, schemaclass=getattr(nanoevents, schema), **options
+    ).events()
+
+
+PODIO = {"iteritems_options": {"filter_name": "/^(?!.*(PARAMETERS|_.*Map))/"}}
+SCHEMAS = {
+    "pfnano.root": ("Events", "PFNanoAODSchema"),
+    "pfnano_skim.root": ("Events", "PFNanoAODSchema"),
+    "pfnano_rntuple.root": ("Events", "PFNanoAODSchema"),
+    "nano_dy.root": ("Events", "NanoAODSchema"),
+    "treemaker.root": ("PreSelection", "TreeMakerSchema"),
+    "PHYSLITE_example.root": ("CollectionTree", "PHYSLITESchema"),
+    "p8_ee_WW_ecm240_edm4hep.root": ("events", "EDM4HEPSchema"),
+}
+
+
+@pytest.mark.filterwarnings("ignore")  # coffea's, about the files' other branches
+@pytest.mark.parametrize(
+    ("name", "collection", "select"),
+    [
+        ("pfnano.root", "PFCands", "all"),
+        ("pfnano.root", "GenCands", "visible"),
+        ("pfnano_skim.root", "PFCands", "all"),
+        ("pfnano_rntuple.root", "PFCands", "all"),
+        ("nano_dy.root", "GenPart", "visible"),
+        ("treemaker.root", "GenParticles", "all"),
+        ("treemaker.root", "Jets", "all"),
+        ("treemaker.root", "JetsAK8", "all"),
+        ("PHYSLITE_example.root", "AnalysisJets", "all"),
+        ("PHYSLITE_example.root", "HardScatterParticles", "all"),
+        ("p8_ee_WW_ecm240_edm4hep.root", "ReconstructedParticles", "all"),
+        ("p8_ee_WW_ecm240_edm4hep.root", "Particle", "visible"),
+    ],
+)
+def test_read_and_coffea_give_the_same_jets(name, collection, select):
+    path = public_file(name)
+    events = by_coffea(path, *SCHEMAS[name], **(PODIO if "edm4hep" in name else {}))
+    theirs = awkjet.final_state(events[collection.removeprefix("Analysis")], select)
+    ours = awkjet.read(path, collection=collection, select=select)
+    assert ak.count(ours.px) > 0
+    for options in ({}, {"algorithm": "durham", "n_jets": 4}):
+        jets = [awkjet.cluster(particles, **options) for particles in (ours, theirs)]
+        assert jets[0].tolist() == jets[1].tolist()
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_delphes_through_coffea():
+    """Its Delphes schema needs a Mass branch, which this file's tracks lack."""
+    path = public_file("delphes.root")
+    events = by_coffea(path, "Delphes", "BaseSchema")
+    names = ("Px", "Py", "Pz", "E", "Status", "PID", "X", "Y", "Z", "T")
+    theirs = ak.zip({name: events[f"Particle/Particle.{name}"] for name in names})
+    ours = awkjet.cluster(awkjet.read(path, collection="Particle"))
+    assert ours.tolist() == awkjet.cluster(awkjet.final_state(theirs)).tolist()
+
+
+def test_incoming_partons_of_treemaker():
+    path = public_file("treemaker.root")
+    partons = awkjet.read(path, collection="GenParticles", select="all")
+    jets = awkjet.cluster(partons)
+    assert ak.almost_equal(abs(jets.pz), jets.E, rtol=1e-5)
+    assert ak.all(partons.Status == 21)
+
+
+def test_no_vertices_of_physlite(capsys):
+    assert main(["inspect", str(public_file("PHYSLITE_example.root"))]) == 0
+    assert "Vertices" not in capsys.readouterr().out
 
 
 def test_inspect(capsys):

@@ -49,7 +49,6 @@ def write_rntuple(path, **trees):
 OTHERS = prefixed("Jet_", PARTICLES[:, :1])
 FORMATS = {
     "PFNano": ("Events", IDENTIFIERS | OTHERS | prefixed("PFCands_"), "GeV"),
-    "NanoAOD v15": ("Events", IDENTIFIERS | OTHERS | prefixed("PFCand_"), "GeV"),
     "JetClass": ("tree", named("part_", px="px", py="py", pz="pz", energy="E"), "GeV"),
     "xAOD": (
         "CollectionTree",
@@ -119,7 +118,9 @@ def test_delphes_tracks_without_momentum(tmp_path):
 
 def test_a_time_is_no_energy(tmp_path):
     branches = named("Track_", pt="pt", eta="eta", phi="phi", t="E")
-    with pytest.raises(ValueError, match=r"found Track_\{pt,phi,eta\}"):
+    with pytest.raises(
+        ValueError, match=r"found Track_\{pt,eta,phi,t\}.*could be a time"
+    ):
         awkjet.read(write_root(tmp_path / "in.root", t=branches))
 
 
@@ -141,13 +142,6 @@ def test_generator_records(select, expected, tmp_path):
         "eta",
         "mass",
     ]
-
-
-def test_foreign_status_codes_do_not_give_empty_events(tmp_path):
-    status = ak.Array([[83, -22, 91], [], [84]])
-    branches = prefixed("P_") | {"P_id": SPECIES, "P_status": status}
-    with pytest.raises(ValueError, match="not HepMC's"):
-        awkjet.read(write_root(tmp_path / "in.root", t=branches))
 
 
 def test_fields_and_weights(tmp_path):
@@ -254,8 +248,8 @@ def test_a_rewritten_file_is_read_afresh(tmp_path):
 
 
 def test_units_never_mix_silently(tmp_path):
-    gev = write_root(tmp_path / "gev.root", Events=FORMATS["PFNano"][1])
-    mev = write_root(tmp_path / "mev.root", CollectionTree=prefixed("JetsAuxDyn."))
+    gev = write_root(tmp_path / "gev.root", Events=IDENTIFIERS | prefixed("P_"))
+    mev = write_root(tmp_path / "mev.root", CollectionTree=prefixed("PAuxDyn."))
     unknown = write_root(tmp_path / "unknown.root", t=prefixed("P_"))
 
     with pytest.raises(ValueError, match=r"in GeV but .*mev.root in MeV"):

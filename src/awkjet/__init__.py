@@ -25,7 +25,7 @@ from awkjet.definitions import (
 from awkjet.definitions.areas import ActiveArea, Area, PassiveArea, VoronoiArea
 from awkjet.errors import InvalidMomentumError
 from awkjet.event_shapes import thrust, transverse_thrust
-from awkjet.grouping import group_candidates
+from awkjet.inputs import as_particles, final_state, group_candidates, weighted
 from awkjet.io import iterate, read
 from awkjet.pileup import (
     grid_median,
@@ -48,7 +48,6 @@ from awkjet.substructure import (
     splitting_scale,
     trim,
 )
-from awkjet.weights import weighted
 
 __all__ = [
     "ActiveArea",
@@ -73,11 +72,13 @@ __all__ = [
     "VoronoiArea",
     "__version__",
     "angularity",
+    "as_particles",
     "cluster",
     "definition",
     "energy_correlator",
     "exclusive_subjets",
     "filter_subjets",
+    "final_state",
     "grid_median",
     "group_candidates",
     "iterate",

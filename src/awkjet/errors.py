@@ -1,10 +1,60 @@
-"""Errors that callers may want to tell apart."""
+"""Errors that callers may want to tell apart, or to word for their own interface."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
-class InvalidMomentumError(ValueError):
-    """A particle's momentum is NaN, infinite or too large to compute with.
+
+class Argument(NamedTuple):
+    """An argument that a message mentions, with or without a value."""
+
+    name: str
+    value: Any = None
+
+    def __str__(self) -> str:
+        return f"{self.name}=" + ("" if self.value is None else repr(self.value))
+
+
+class Place(NamedTuple):
+    """A list of particles that a message mentions, by its indices in the input."""
+
+    indices: tuple[int, ...]
+    outermost: str = "event"
+
+    def __str__(self) -> str:
+        if not self.indices:
+            return f"the {self.outermost}"
+        return f"{self.outermost} " + ", list ".join(map(str, self.indices))
+
+
+Piece = str | Argument | Place
+
+
+class InputError(ValueError):
+    """Input cannot be used as it was given.
+
+    The message is in pieces, so that a reader of files can count events from the start of
+    the file, and a command can name its own options.
+    """
+
+    @property
+    def pieces(self) -> tuple[Piece, ...]:
+        return self.args
+
+    def worded(self, argument: Callable[[Argument], str]) -> str:
+        """The message, with each argument as another interface spells it."""
+        return "".join(
+            argument(piece) if isinstance(piece, Argument) else str(piece)
+            for piece in self.pieces
+        )
+
+    def __str__(self) -> str:
+        return self.worded(str)
+
+
+class InvalidMomentumError(InputError):
+    """A particle's momentum is NaN, infinite, too large to compute with, or mere padding.
 
     Attributes
     ----------
@@ -18,12 +68,7 @@ class InvalidMomentumError(ValueError):
         super().__init__(location, problem)
         self.location, self.problem = location, problem
 
-    def __str__(self) -> str:
-        return f"{describe_location(self.location[:-1])}, particle {self.location[-1]} {self.problem}"
-
-
-def describe_location(location: tuple[int, ...]) -> str:
-    """Name a list of particles by its indices in the input."""
-    if not location:
-        return "the event"
-    return ", list ".join([f"event {location[0]}", *map(str, location[1:])])
+    @property
+    def pieces(self) -> tuple[Piece, ...]:
+        *outer, particle = self.location
+        return Place(tuple(outer)), f", particle {particle} {self.problem}"

@@ -83,6 +83,8 @@ CALLS = {
     ),
     "jet_index": lambda p: awkjet.jet_index(_jets(p), particles=p),
     "group_candidates": _grouped,
+    "as_particles": lambda p: awkjet.as_particles(p, {"rapidity": "eta"}, mass=0.1),
+    "final_state": lambda p: awkjet.cluster(awkjet.final_state(p, "all")),
     "weighted": lambda p: awkjet.weighted(p, p.puppiWeight),
     "ClusterSequence.inclusive_jets": lambda p: _sequence(p).inclusive_jets(5),
     "ClusterSequence.exclusive_jets": lambda p: _sequence(p).exclusive_jets(n_jets=3),

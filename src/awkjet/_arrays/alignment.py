@@ -34,7 +34,8 @@ def aligned_lists(
     starts = np.append(others.starts, 0)[numbers]
     stops = starts + np.append(others.counts, 0)[numbers]
     return ParticleLists(
-        lists.wrap(ListArray(Index64(starts), Index64(stops), others.content))
+        lists.wrap(ListArray(Index64(starts), Index64(stops), others.content)),
+        summed=False,
     )
 
 

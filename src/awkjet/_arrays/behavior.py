@@ -10,6 +10,8 @@ import awkward as ak
 import vector.backends.awkward as vector_awkward
 from awkward.contents import Content
 
+from awkjet._arrays.moving import MovesAsAJet
+
 RECORD_NAME = "Momentum4D"
 # Where arrays meet, the first one's behaviours win, and coffea's include a plain Momentum4D.
 COFFEA_NAME = "ClusteredJet"
@@ -32,16 +34,20 @@ class Explained:
 
     def _explain(self, name: str, error: type[Exception]) -> None:
         if name in _ON_REQUEST and name not in self.fields:
-            msg = f"these momenta have no {name}: ask for jets with constituents=True"
+            msg = (
+                "rotating or boosting jets leaves their constituents behind: move those too"
+                if "constituent_index" in self.fields
+                else f"these momenta have no {name}: ask for jets with constituents=True"
+            )
             raise error(msg)
 
 
 # Vector derives the record name of its results from these class names.
-class Momentum4DArray(Explained, vector_awkward.MomentumArray4D):
+class Momentum4DArray(Explained, MovesAsAJet, vector_awkward.MomentumArray4D):
     pass
 
 
-class Momentum4DRecord(Explained, vector_awkward.MomentumRecord4D):
+class Momentum4DRecord(Explained, MovesAsAJet, vector_awkward.MomentumRecord4D):
     pass
 
 

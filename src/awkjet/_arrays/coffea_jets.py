@@ -11,13 +11,14 @@ import vector
 from coffea.nanoevents.methods import vector as coffea_vector
 
 from awkjet._arrays.behavior import COFFEA_NAME, Explained
+from awkjet._arrays.moving import MovesAsAJet
 
 _BEHAVIOR: dict[Any, Any] = {}
 
 
 # The decorator adds ClusteredJetArray and ClusteredJetRecord to this module.
 @ak.mixin_class(_BEHAVIOR, COFFEA_NAME)
-class ClusteredJet(Explained, coffea_vector.LorentzVector):  # type: ignore[misc]
+class ClusteredJet(Explained, MovesAsAJet, coffea_vector.LorentzVector):  # type: ignore[misc]
     """A four-momentum with coffea's ``delta_r``, ``nearest`` and ``metric_table``."""
 
 

@@ -11,13 +11,11 @@ from awkward.contents import Content, NumpyArray, RecordArray
 
 from awkjet._arrays.behavior import Momentum4DArray
 from awkjet._arrays.jets import lists_of, take_lazily
+from awkjet._arrays.marks import AREA_FIELDS, AREA_VECTOR_FIELDS
 from awkjet._kernels.compiler import Indices, Ints
 from awkjet._kernels.kinematics import Momentum
 
 Fields: TypeAlias = dict[str, Content]
-
-AREA_VECTOR_FIELDS = tuple(f"area_{name}" for name in Momentum._fields)
-AREA_FIELDS = ("area", *AREA_VECTOR_FIELDS)
 
 
 def is_taken(name: str) -> bool:

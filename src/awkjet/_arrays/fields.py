@@ -1,95 +1,62 @@
-"""Which fields of a record hold its momentum."""
+"""What the recogniser makes of the records in an array."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from awkward.contents import Content
 
-# All of vector's spellings. Those that can only mean momentum come first, since a particle
-# may also have a position (x, y, z, t), a rapidity y or a lifetime tau.
-_TRANSVERSE = (
-    ("px", "py"),
-    ("pt", "phi"),
-    ("x", "y"),
-    ("rho", "phi"),
-    ("px", "y"),
-    ("x", "py"),
+from awkjet._recognition import kinds
+from awkjet._recognition.coordinates import (
+    ANGLES,
+    NoMomentumError,
+    Reading,
+    coordinate_of,
+    read_names,
 )
-_LONGITUDINAL = ("pz", "eta", "theta", "z")
-_ENERGIES = ("E", "e", "energy")
-_MASSES = ("mass", "M", "m")
-_ANGLES = ("phi", "eta", "theta")
+
+REMEDY = "say what they mean with awkjet.as_particles(particles, columns)"
 
 
-class MomentumFields(NamedTuple):
-    """The names of the fields that stand for px, py, pz and E."""
-
-    first: str
-    second: str
-    longitudinal: str
-    temporal: str
-
-    @property
-    def has_mass(self) -> bool:
-        return self.temporal in (*_MASSES, "tau")
-
-    @property
-    def are_cartesian(self) -> bool:
-        return not self.has_mass and set(self).isdisjoint(_ANGLES)
+def names_of(records: Content) -> tuple[str | None, str | None]:
+    """That of their type, and that of coffea's collection."""
+    return records.parameter("__record__"), records.parameter("collection_name")
 
 
-def find_momentum_fields(fields: Sequence[str]) -> MomentumFields:
-    transverse = next((pair for pair in _TRANSVERSE if set(pair) <= set(fields)), None)
-    # With x and y as the momentum, z and t are too.
-    preferred = ("z", "t") if transverse == ("x", "y") else ("", "")
-    longitudinal = _first_of((preferred[0], *_LONGITUDINAL), fields)
-    temporal = _first_of((preferred[1], *_ENERGIES, *_MASSES, "t", "tau"), fields)
-    found = (
-        f"particles have the fields {', '.join(fields)}"
-        if fields
-        else "particles have no fields"
+def reading_of(records: Content) -> Reading:
+    fields, names = tuple(records.fields), names_of(records)
+    try:
+        reading = read_names(fields, is_vector=kinds.names_a_vector(names[0]))
+    except NoMomentumError as error:
+        raise refusal(fields, error) from None
+    if reading.is_guess and kinds.names_vertices(*names):
+        problem = f"which in {names[1] or names[0]} are a position"
+        raise refusal(fields, NoMomentumError(problem))
+    return reading
+
+
+def refusal(fields: tuple[str, ...], error: NoMomentumError) -> TypeError:
+    found = f"the fields {', '.join(fields)}" if fields else "no fields"
+    remedy = (
+        "give one, as in awkjet.as_particles(particles, mass=0) or with ak.with_field"
+        if error.lacks_only_mass
+        else REMEDY
     )
-    if (
-        transverse == ("pt", "phi")
-        and longitudinal is None
-        and {"y", "rapidity", "rap"} & {*fields}
-    ):
-        msg = f"{found}, but rapidity is not one of vector's coordinates: add pz = mt sinh(y)"
-        raise TypeError(msg)
-    if transverse is None or longitudinal is None:
-        msg = (
-            f"{found}, which give no momentum: name them px, py, pz, E or pt, eta, phi, mass, "
-            "as in ak.zip({'pt': ..., 'eta': ..., 'phi': ..., 'mass': ...})"
-        )
-        raise TypeError(msg)
-    if temporal is None:
-        msg = (
-            f"{found}, with neither a mass nor an energy: add one, "
-            "as in ak.with_field(particles, 0.0, 'mass')"
-        )
-        raise TypeError(msg)
-    return MomentumFields(*transverse, longitudinal, temporal)
+    return TypeError(f"particles have {found}, {error}: {remedy}")
 
 
-def scaling_fields(fields: Sequence[str]) -> list[str]:
-    """The fields that grow with the momentum, those that repeat the others included."""
-    names = {
-        *find_momentum_fields(fields),
-        "px",
-        "py",
-        "pz",
-        "pt",
-        *_ENERGIES,
-        *_MASSES,
+def coordinates_of(records: Content) -> dict[str, str]:
+    """The coordinate in each field that holds one, those that repeat the others included."""
+    reading = reading_of(records)
+    repeated = {
+        name: coordinate
+        for name in records.fields
+        if (coordinate := coordinate_of(name))
+        and records.form.content(name).purelist_depth == 1
     }
-    return [name for name in fields if name in names and name not in _ANGLES]
+    return repeated | dict(zip(reading.columns, reading.coordinates, strict=True))
 
 
-def is_plain_vector(fields: Sequence[str]) -> bool:
-    """Whether there are just four coordinates. Vector refuses records with more."""
-    known = {*sum(_TRANSVERSE, ()), *_LONGITUDINAL, *_ENERGIES, *_MASSES, "t", "tau"}
-    return len(known.intersection(fields)) == len(MomentumFields._fields)
-
-
-def _first_of(names: Sequence[str], fields: Sequence[str]) -> str | None:
-    return next((name for name in names if name and name in fields), None)
+def scaling_fields(records: Content) -> list[str]:
+    """The fields that grow with the momentum."""
+    return [
+        name for name, kind in coordinates_of(records).items() if kind not in ANGLES
+    ]

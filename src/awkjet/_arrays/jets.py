@@ -19,14 +19,11 @@ from awkward.contents import (
 from awkward.index import Index, Index8, Index64
 
 from awkjet._arrays.behavior import RECORD_NAME
-from awkjet._arrays.fields import is_plain_vector
-from awkjet._arrays.momenta import index_follower
+from awkjet._arrays.columns import index_follower
+from awkjet._arrays.marks import CONSTITUENT, CONSTITUENTS, JET, ROLE, are_jets
 from awkjet._kernels.compiler import Ints
 from awkjet._kernels.kinematics import Momentum
-
-# A parameter of records that tells our jets from particles. Awkward ignores it when it
-# merges or compares types.
-_ROLE = "awkjet"
+from awkjet._recognition.coordinates import suits_vector
 
 
 def lists_of(offsets: Ints, content: Content) -> Content:
@@ -61,17 +58,13 @@ def jet_records(columns: Mapping[str, npt.NDArray[Any]], particles: Content) -> 
     if "constituent_offsets" in columns:
         offsets = columns["constituent_offsets"]
         constituents = take_lazily(particles, columns["constituent_position"])
-        fields["constituents"] = lists_of(offsets, constituents)
+        fields["constituents"] = lists_of(offsets, constituents).with_parameter(
+            ROLE, CONSTITUENTS
+        )
         fields["constituent_index"] = lists_of(
             offsets, NumpyArray(columns["constituent_index"])
         )
-    return momentum_records(columns, fields).with_parameter(_ROLE, "jet")
-
-
-def are_jets(records: Content) -> bool:
-    """Scaled or boosted jets lose the parameter, but keep their fields."""
-    role = records.parameter(_ROLE)
-    return bool(role == "jet" if role else records.has_field("constituent_index"))
+    return momentum_records(columns, fields).with_parameter(ROLE, JET)
 
 
 def take_lazily(particles: Content, positions: npt.NDArray[Any]) -> Content:
@@ -97,7 +90,7 @@ def _look_through(layout: Content, positions: Ints) -> tuple[Content, Ints]:
 
 def _as_constituents(particles: Content) -> Content:
     if particles.is_record and are_jets(particles):  # jets were clustered into jets
-        particles = particles.with_parameter(_ROLE, "constituent")
+        particles = particles.with_parameter(ROLE, CONSTITUENT)
     return with_vector_methods(particles)
 
 
@@ -106,7 +99,7 @@ def with_vector_methods(particles: Content) -> Content:
     if (
         particles.is_record
         and not particles.parameter("__record__")
-        and is_plain_vector(particles.fields)
+        and suits_vector(particles.fields)
     ):
         return particles.with_parameter("__record__", RECORD_NAME)
     return particles

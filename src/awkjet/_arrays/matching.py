@@ -68,7 +68,7 @@ def _are_drawn_from(lists: ParticleLists, jets: Any) -> bool:
     """
     if "constituents" not in jets.fields:
         return True
-    last = ParticleLists(jets["constituents"][..., -1:])
+    last = ParticleLists(jets["constituents"][..., -1:], summed=False)
     offsets, momenta = last.read(0, len(last.counts))
     theirs = last.wrap(lists_of(offsets, NumpyArray(_bearing(momenta))))
     _, numbers, index = _number_by_list(

@@ -9,20 +9,27 @@ import numpy as np
 from awkward.contents import Content, RegularArray
 
 from awkjet._arrays.behavior import jet_behavior, name_jets
-from awkjet._arrays.momenta import BadParticleError, Where, momentum_reader
-from awkjet._arrays.normalise import as_particles
-from awkjet._arrays.structure import Structure, offsets_of, positions
+from awkjet._arrays.columns import BadParticleError, Where
+from awkjet._arrays.generators import label_reader, labels_in
+from awkjet._arrays.momenta import momentum_reader
+from awkjet._arrays.normalise import as_records
+from awkjet._arrays.structure import Structure, offsets_of, owners_of, positions
 from awkjet._arrays.tracing import refuse_if_partitioned
-from awkjet._kernels.compiler import Ints
+from awkjet._kernels.compiler import Floats, Ints
 from awkjet._kernels.kinematics import Particles
-from awkjet.errors import InvalidMomentumError, describe_location
+from awkjet._recognition.generators import describe_statuses, mixed_lists
+from awkjet.errors import InputError, InvalidMomentumError, Place
 
 
 class ParticleLists:
-    """Every list that is not missing or cut away, in order. Kernels call each an event."""
+    """Every list that is not missing or cut away, in order. Kernels call each an event.
 
-    def __init__(self, given: Any) -> None:
-        self.array = as_particles(given)
+    Unless ``summed`` is false, the momenta are going to be added up, and so no list may
+    hold a particle together with what it decayed to.
+    """
+
+    def __init__(self, given: Any, *, summed: bool = True) -> None:
+        self.array = as_records(given)
         layout = self.array.layout
         self._is_one_list = _are_particles(layout)
         if self._is_one_list:
@@ -30,6 +37,7 @@ class ParticleLists:
             layout = RegularArray(layout, layout.length, 1)
         self._structure = Structure(layout, _are_lists_of_particles)
         lists = self._structure.items
+        self.parameters = lists.parameters
         if lists.is_regular:
             lists = lists.to_ListOffsetArray64(start_at_zero=True)
         self.content = lists.content
@@ -38,6 +46,9 @@ class ParticleLists:
             np.asarray(lists.stops.data)[: len(self.starts)] - self.starts
         )
         self._read = momentum_reader(self.content)
+        labels = labels_in(self.content) if summed else []
+        self._labels = [found for found in labels if found.status]
+        self._read_status = self._labels and label_reader(self.content, "status")
 
     def __reduce__(self) -> tuple[Any, ...]:
         behavior = jet_behavior(self.array.behavior)
@@ -47,27 +58,47 @@ class ParticleLists:
         """Raise if any list is longer than the limit."""
         if len(self.counts) and self.counts.max() > limit:
             first = int(np.argmax(self.counts > limit))
-            where = describe_location(self.locate(first))
-            msg = f"{where} has {self.counts[first]:,} particles, but {reason}"
-            raise ValueError(msg)
+            problem = f" has {self.counts[first]:,} particles, but {reason}"
+            raise InputError(self.place(first), problem)
+
+    def where(self, start: int, stop: int) -> tuple[Ints, Where]:
+        """The offsets of some lists, and the places of their particles in the content."""
+        starts, offsets = self.starts[start:stop], offsets_of(self.counts[start:stop])
+        if offsets[-1] and (starts - offsets[:-1] == starts[0]).all():
+            return offsets, slice(starts[0], starts[0] + offsets[-1])
+        return offsets, positions(starts, offsets)
 
     def read(self, start: int, stop: int) -> tuple[Ints, Particles]:
         """The offsets and momenta of some lists."""
-        starts, offsets = self.starts[start:stop], offsets_of(self.counts[start:stop])
-        where: Where
-        if offsets[-1] and (starts - offsets[:-1] == starts[0]).all():
-            where = slice(starts[0], starts[0] + offsets[-1])
-        else:
-            where = positions(starts, offsets)
+        offsets, where = self.where(start, stop)
         try:
-            return offsets, self._read(where)
+            momenta = self._read(where)
         except BadParticleError as error:
             number = int(np.searchsorted(offsets, error.position, "right")) - 1
-            location = (
-                *self.locate(start + number),
-                error.position - int(offsets[number]),
-            )
+            particle = error.position - int(offsets[number])
+            location = (*self.place(start + number).indices, particle)
             raise InvalidMomentumError(location, error.problem) from None
+        if self._read_status:
+            status = self._read_status(where).get("status")
+            if status is not None and (status != 1).any():
+                self._refuse_decayed(start, offsets, momenta, status)
+        return offsets, momenta
+
+    def _refuse_decayed(
+        self, start: int, offsets: Ints, momenta: Particles, status: Floats
+    ) -> None:
+        counted = ~np.isnan(status) & (momenta.E != 0)
+        status, owner = status[counted], owners_of(offsets)[counted]
+        has_codes = any(labels.code_is_certain for labels in self._labels)
+        if len(mixed := mixed_lists(status, owner, has_codes=has_codes)):
+            name = self._labels[0].status
+            raise InputError(
+                self.place(start + int(mixed[0])),
+                f" holds final particles and others ({name} "
+                f"{describe_statuses(status[owner == mixed[0]])}), so momentum would be "
+                "counted twice: select with awkjet.final_state(particles), or if all are "
+                f"meant to count, pass ak.without_field(particles, {name!r})",
+            )
 
     def read_at(self, places: Ints) -> Particles:
         """The momenta at some places in the content, all of which were clustered before."""
@@ -77,8 +108,9 @@ class ParticleLists:
             msg = f"a particle {error.problem}"
             raise ValueError(msg) from None
 
-    def locate(self, number: int) -> tuple[int, ...]:
-        return () if self._is_one_list else self._structure.locate(number)
+    def place(self, number: int) -> Place:
+        """Where a list is in the input."""
+        return Place(() if self._is_one_list else self._structure.locate(number))
 
     def wrap(self, results: Content) -> Any:
         """Give one result for each list the structure that the lists came in."""

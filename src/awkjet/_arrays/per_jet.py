@@ -1,39 +1,16 @@
-"""Taking in the constituents of jets, and giving back one result for each jet."""
+"""Giving back one result for each jet."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import Any
 
-import awkward as ak
 import numpy as np
 from awkward.contents import Content, IndexedOptionArray, NumpyArray, RecordArray
 from awkward.index import Index64
 
-from awkjet._arrays.jets import are_jets, jet_records, unless
-from awkjet._arrays.particle_lists import ParticleLists
+from awkjet._arrays.jets import jet_records, unless
 from awkjet._kernels.compiler import Floats
-
-
-def constituent_lists(given: Any) -> ParticleLists:
-    """The lists of particles. A list of our jets would pass for one, so it is refused."""
-    if isinstance(given, ak.Array | ak.Record) and _holds_jets(given.layout):
-        msg = (
-            "these are jets, but substructure needs the particles of each: pass "
-            "jets.constituents, which jets have when they are made with constituents=True"
-        )
-        raise TypeError(msg)
-    return ParticleLists(given)
-
-
-def _holds_jets(layout: Content | ak.record.Record) -> bool:
-    if isinstance(layout, ak.record.Record):
-        return _holds_jets(layout.array)
-    if layout.is_record:
-        return are_jets(layout)
-    if layout.is_union:
-        return all(map(_holds_jets, layout.contents))
-    return not layout.is_leaf and _holds_jets(layout.content)
 
 
 def numbers(values: Floats) -> Content:

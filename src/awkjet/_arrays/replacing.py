@@ -14,22 +14,13 @@ from awkward.contents import (
 )
 from awkward.index import Index, Index64
 
+from awkjet._arrays.columns import index_follower
 from awkjet._arrays.extra_fields import flat_fields, with_fields
-from awkjet._arrays.fields import scaling_fields
+from awkjet._arrays.fields import coordinates_of
 from awkjet._arrays.jets import with_vector_methods
-from awkjet._arrays.momenta import index_follower
 from awkjet._kernels.compiler import Floats, Ints
 
-_SPELLINGS = {
-    "x": "px",
-    "y": "py",
-    "z": "pz",
-    "e": "E",
-    "energy": "E",
-    "t": "E",
-    "rho": "pt",
-}
-_DIRECTIONS = ("phi", "eta", "theta")
+_FASTEST = 1 - 2.0**-53
 
 
 def with_momenta(
@@ -58,12 +49,8 @@ def with_momenta(
             )
         return UnionArray(Index(tags), Index64(index), contents)
     if layout.is_record:
-        names = scaling_fields(layout.fields) + [
-            n for n in _DIRECTIONS if n in layout.fields
-        ]
-        columns = {
-            name: _coordinate(_SPELLINGS.get(name, name), momenta) for name in names
-        }
+        names = coordinates_of(layout)
+        columns = {name: _coordinate(kind, momenta) for name, kind in names.items()}
         return with_vector_methods(
             with_fields(_pointing_at(layout, positions), flat_fields(columns, names))
         )
@@ -109,6 +96,9 @@ def _coordinate(name: str, momenta: Mapping[str, Floats]) -> Floats:
             return np.arctan2(pt, pz)
         case "eta":
             return np.arcsinh(np.divide(pz, pt, out=np.zeros_like(pt), where=pt > 0))
+        case "rapidity":
+            speed = np.divide(pz, energy, out=np.zeros_like(pt), where=energy != 0)
+            return np.asarray(np.arctanh(np.clip(speed, -_FASTEST, _FASTEST)))
     if "mass" in momenta:
         return momenta["mass"]
     m2 = (energy + pz) * (energy - pz) - pt * pt

@@ -9,19 +9,17 @@ import numpy as np
 from awkward.contents import Content, IndexedArray, NumpyArray, RecordArray
 from awkward.index import Index64
 
-from awkjet._arrays.behavior import jet_behavior
-from awkjet._arrays.fields import scaling_fields
+from awkjet._arrays.fields import reading_of, scaling_fields
 from awkjet._arrays.structure import Structure
-from awkjet._checks import check_number
 from awkjet._kernels.compiler import Floats
-from awkjet.errors import describe_location
+from awkjet._kernels.conversion import ROOT_BEAM_ETA
+from awkjet._kernels.kinematics import BEAM_RAPIDITY
+from awkjet.errors import InputError, Place
+
+_BEAM_OFFSETS = {"eta": ROOT_BEAM_ETA, "rapidity": BEAM_RAPIDITY}
 
 
-def scale_momenta(particles: ak.Array, weights: Any) -> ak.Array:
-    if isinstance(weights, str) or not np.iterable(weights):
-        weights = np.full(len(particles), check_number("weights", weights, least=0))
-    weights = ak.Array(weights)
-    _check(weights)
+def scale_momenta(particles: ak.Array, weights: ak.Array) -> Content:
     if weights.ndim > particles.ndim:
         msg = "there must be at most one weight for each particle"
         raise ValueError(msg)
@@ -58,28 +56,44 @@ def scale_momenta(particles: ak.Array, weights: Any) -> ak.Array:
     except ValueError as error:
         msg = "the weights and the particles are in lists of different lengths"
         raise ValueError(msg) from error
-    return ak.Array(
-        scaled,
-        behavior=particles.behavior and jet_behavior(particles.behavior),
-        attrs=particles.attrs,
-    )
+    return scaled
 
 
 def _scaled(record: Content, index: Index64, factors: Floats) -> Content:
-    scaling = scaling_fields(record.fields)
+    scaling = scaling_fields(record)
     columns = {name: record.content(name) for name in record.fields}
-    contents = [
-        (ak.Array(column[index.data]) * factors).layout
+    scaled = {
+        name: (ak.Array(column[index.data]) * factors).layout
         if name in scaling
         else IndexedArray.simplified(index, column)
         for name, column in columns.items()
-    ]
+    }
+    if {"constituents", "constituent_index"} <= scaled.keys():  # of our own jets
+        members = ak.Array(scaled["constituents"])
+        scaled["constituents"] = scale_momenta(members, ak.Array(factors))
+    names = reading_of(record).by_coordinate()
+    for angle in _BEAM_OFFSETS.keys() & names.keys() if "pt" in names else ():
+        pt, given = (ak.Array(columns[names[n]][index.data]) for n in ("pt", angle))
+        scaled[names[angle]] = _scaled_along_beam(pt, given, angle, factors).layout
+    contents = list(scaled.values())
     return RecordArray(
         contents, record.fields, index.length, parameters=record.parameters
     )
 
 
-def _check(weights: ak.Array) -> None:
+def _scaled_along_beam(
+    pt: ak.Array, given: ak.Array, angle: str, factors: Floats
+) -> ak.Array:
+    """Where pt = 0, the angle holds pz, which has to be scaled with the rest."""
+    values, offset = ak.to_numpy(ak.fill_none(given, 0)), _BEAM_OFFSETS[angle]
+    holds_pz = (np.abs(values) > offset) & (ak.to_numpy(ak.fill_none(pt, 1)) == 0)
+    if not holds_pz.any():
+        return given
+    scaled = np.copysign(offset + factors * (np.abs(values) - offset), values)
+    return ak.where(holds_pz, scaled.astype(np.result_type(values, np.float32)), given)
+
+
+def check_weights(weights: ak.Array) -> None:
     if weights.fields:
         msg = "weights must be numbers, not records"
         raise TypeError(msg)
@@ -97,10 +111,8 @@ def _check(weights: ak.Array) -> None:
     if bad.any():
         first = int(np.argmax(bad))
         *outer, position = structure.locate(first)
-        where = (
-            f"{describe_location(tuple(outer))}, " * bool(outer) + f"weight {position}"
+        raise InputError(
+            "weights must be finite and not negative, but ",
+            *((Place(tuple(outer)), ", ") if outer else ()),
+            f"weight {position} is {values[first]:g}",
         )
-        msg = (
-            f"weights must be finite and not negative, but {where} is {values[first]:g}"
-        )
-        raise ValueError(msg)

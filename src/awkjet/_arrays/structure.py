@@ -130,6 +130,11 @@ def offsets_of(counts: Ints) -> Ints:
     return offsets
 
 
+def owners_of(offsets: Ints) -> Ints:
+    """For each item, the number of its list."""
+    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
 def positions(starts: Ints, offsets: Ints) -> Ints:
     """Where each item is, for lists that begin at ``starts`` and would pack to ``offsets``."""
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], np.diff(offsets))

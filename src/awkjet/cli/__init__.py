@@ -9,6 +9,8 @@ from contextlib import contextmanager
 
 import awkjet
 from awkjet.cli import cluster, inspect
+from awkjet.cli.choices import as_option
+from awkjet.errors import InputError
 
 
 def command() -> int:
@@ -28,7 +30,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("awkjet: interrupted", file=sys.stderr)
         return 128 + signal.SIGINT
     except (ImportError, MemoryError, OSError, TypeError, ValueError) as error:
-        cause = str(error).partition("\n")[0] or type(error).__name__
+        message = (
+            error.worded(as_option) if isinstance(error, InputError) else str(error)
+        )
+        cause = message.partition("\n")[0] or type(error).__name__
         print(f"awkjet: error: {cause}", file=sys.stderr)
         return 1
     return 0

@@ -5,10 +5,12 @@ from __future__ import annotations
 import argparse
 import dataclasses
 import re
+import shlex
 import typing
 from typing import Any
 
 import awkjet
+from awkjet.errors import Argument
 
 # Arguments of `cluster`. They are passed on, and recorded in the output's metadata.
 _CLUSTER_OPTIONS: dict[str, dict[str, Any]] = {
@@ -86,6 +88,12 @@ def _parsing(hint: Any) -> dict[str, Any]:
     if bool in kinds:
         return {"action": argparse.BooleanOptionalAction}
     return {"type": next((kind for kind in (float, int) if kind in kinds), str)}
+
+
+def as_option(argument: Argument) -> str:
+    """How an error names an argument on the command line."""
+    value = "" if argument.value is None else f" {shlex.quote(str(argument.value))}"
+    return _flag(argument.name) + value
 
 
 def _flag(name: str) -> str:

@@ -17,6 +17,7 @@ from tqdm import tqdm
 
 import awkjet
 from awkjet._checks import check_count
+from awkjet._recognition.stated import check_columns
 from awkjet.cli import choices
 from awkjet.cli.jobs import Job, run_here, run_on_dask
 from awkjet.cli.outputs import Output, plan_outputs, template_of
@@ -30,6 +31,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("inputs", nargs="+", metavar="INPUT", help="files, or patterns in quotes")
     add("--tree", help="the tree to read, if several hold particles")
     add("--collection", help="the particles to read; 'awkjet inspect' lists them")
+    add(
+        "--columns",
+        nargs="+",
+        action="extend",
+        metavar="MEANING[=BRANCH]",
+        help="what the branches mean, as in px,py,pz,energy or pt=trk_pt,E=calo_e",
+    )
+    add("--mass", type=float, help="of every particle, in place of any energy or mass")
     add("--weights", help="scale the momenta by this field, such as puppiWeight")
     add("--select", help="of generator records: visible (default), final or all")
     add("--unit", help="GeV or MeV: convert known units, and declare unknown ones")
@@ -75,17 +84,19 @@ def run(arguments: argparse.Namespace) -> None:
     _try_options(definition, options)
     if arguments.workers is not None:
         check_count("workers", arguments.workers, least=1)
-    arguments.keep = [
-        name.strip()
-        for names in arguments.keep
-        for name in names.split(",")
-        if name.strip()
-    ]
+    arguments.keep = _split(arguments.keep)
+    stated = {
+        "columns": _columns(_split(arguments.columns or [])),
+        "mass": arguments.mass,
+    }
+    settings |= {name: value for name, value in stated.items() if value is not None}
 
     sources = open_sources(
         arguments.inputs,
         tree=arguments.tree,
         collection=arguments.collection,
+        columns=stated["columns"],
+        mass=stated["mass"],
         fields=(),
         weights=arguments.weights,
         select=arguments.select,
@@ -113,6 +124,21 @@ def run(arguments: argparse.Namespace) -> None:
         f"Wrote {_count(totals['jets'], 'jet')} in {_count(totals['events'], 'event')} "
         f"to {where} in {time.perf_counter() - start:.1f} s"
     )
+
+
+def _split(words: list[str]) -> list[str]:
+    """Names between spaces or commas."""
+    return [
+        name for word in words for part in word.split(",") if (name := part.strip())
+    ]
+
+
+def _columns(words: list[str]) -> list[str] | dict[str, str] | None:
+    if not any("=" in word for word in words):
+        return words or None
+    pairs = [[name.strip() for name in word.split("=", 1)] for word in words]
+    check_columns([pair[0] for pair in pairs])
+    return {pair[0]: pair[-1] for pair in pairs}
 
 
 def _try_options(definition: awkjet.Definition, options: dict[str, Any]) -> None:
@@ -178,7 +204,8 @@ def _describe(source: Source) -> str:
         f"converted from {collection.unit}" if recipe.scale != 1 else None,
         source.unit and f"in {source.unit}",
         recipe.weights and f"weighted by {recipe.weights}",
-        f"{recipe.select} particles" if collection.is_generator_record else None,
+        f"{recipe.select} particles" if recipe.select not in (None, "all") else None,
+        collection.limitation,
     ]
     tree = f" in tree {collection.tree}" if collection.tree else ""
     notes = ", ".join(filter(None, facts))

@@ -5,6 +5,7 @@ import contextlib
 import textwrap
 from pathlib import Path
 
+from awkjet.io.branches import Stated
 from awkjet.io.collections import Collection, choose_collection, find_collections
 from awkjet.io.readers import open_tables
 from awkjet.io.readers.table import Table
@@ -23,20 +24,18 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _show_file(path: Path) -> None:
-    found = {table: find_collections(table) for table in open_tables(path)}
+    found = {table: find_collections(table, Stated()) for table in open_tables(path)}
     default = None
     with contextlib.suppress(ValueError):
         default = choose_collection([c for some in found.values() for c in some], None)
     print(path)
     for table, collections in found.items():
-        complete = [
-            collection for collection in collections if collection.is_four_vector
-        ]
+        complete = [collection for collection in collections if not collection.problem]
         print(f"  {_describe(table, complete)}")
         for collection in complete:
             _show_collection(collection, is_default=collection is default)
-        if not complete and collections:
-            _show_names("incomplete", [str(collection) for collection in collections])
+        for collection in [] if complete else collections:
+            print(f"    incomplete: {collection}, {collection.problem}")
         scalars = [name for name, kind in table.types.items() if "*" not in kind]
         if complete and scalars:
             _show_names("to keep", scalars)
@@ -58,6 +57,8 @@ def _describe(table: Table, complete: list[Collection]) -> str:
 def _show_collection(collection: Collection, *, is_default: bool) -> None:
     notes = " (default)" * is_default + " (generator)" * collection.is_generator_record
     print(f"    {collection.name or repr('')}{notes}: {collection}")
+    if collection.limitation:
+        print(f"      holds {collection.limitation}")
     if collection.fields:
         _show_names("fields", collection.fields, indent=6)
 

@@ -9,7 +9,8 @@ from typing import ClassVar
 import numpy as np
 
 from awkjet import definitions as d
-from awkjet._arrays.extra_fields import AREA_FIELDS, Fields, flat_fields
+from awkjet._arrays.extra_fields import Fields, flat_fields
+from awkjet._arrays.marks import AREA_FIELDS
 from awkjet._kernels.areas import joint, lattice, replay, sums, voronoi
 from awkjet._kernels.areas.lattice import Lattice
 from awkjet._kernels.areas.sums import JetAreas, NodeAreas

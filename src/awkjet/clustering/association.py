@@ -29,7 +29,7 @@ class Association:
         self._scale, self._name = ghost_scale(definition), name
         self._label = f"ghosts[{name!r}]"
         try:
-            given = ParticleLists(objects)
+            given = ParticleLists(objects, summed=False)
         except TypeError as error:
             msg = f"{self._label}: {error}"
             raise TypeError(msg) from None

@@ -31,5 +31,5 @@ def jet_index(jets: ak.Array, particles: Any) -> ak.Array:
     >>> jet_index(jets, particles).tolist()
     [[1, None, 0]]
     """
-    lists = ParticleLists(particles)
+    lists = ParticleLists(particles, summed=False)
     return lists.wrap(jet_of_each_particle(lists, jets))

@@ -18,7 +18,6 @@ from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.queries import Selection
 from awkjet._parallel import Chunk, Columns
 from awkjet.clustering.requests import jet_columns
-from awkjet.errors import describe_location
 
 
 class ChosenJets:
@@ -101,7 +100,7 @@ class ChosenJets:
         if (nodes == tree.NO_NODE).any():
             number = int(self._numbers[mine][np.argmin(nodes)])
             msg = (
-                f"a jet of {describe_location(self._lists.locate(number))} is not in its history: "
+                f"a jet of {self._lists.place(number)} is not in its history: "
                 "pass this sequence's own jets, neither scaled nor boosted"
             )
             raise ValueError(msg)

@@ -103,7 +103,11 @@ def tau_function(
     if has_cutoff and (axes.startswith("one_pass") or not normalized):
         options["R_cutoff"] = Rcutoff
     return functools.partial(
-        awkjet.nsubjettiness, beta=beta, R0=R0, normalized=normalized, **options
+        awkjet.nsubjettiness,
+        beta=beta,
+        R0=R0 if normalized else None,
+        normalized=normalized,
+        **options,
     )
 
 

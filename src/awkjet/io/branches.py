@@ -1,40 +1,36 @@
-"""Recognising four-vectors among columns named like ``Particle_pt`` or ``Track.PT``."""
+"""Grouping columns named like ``Particle_pt`` or ``Track.PT``, and finding their momenta."""
 
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-# A four-vector needs one spelling from each row, and the first that is there wins.
-# Momentum names come first because x, y, z and t are often a vertex beside them.
-_SPELLINGS = (
-    (("px", "py"), ("pt", "phi"), ("x", "y"), ("rho", "phi")),
-    (("pz",), ("eta",), ("theta",), ("z",)),
-    (("E",), ("mass",), ("t",), ("tau",)),
+from awkjet._recognition.coordinates import (
+    GEOMETRICAL,
+    SPELLINGS,
+    NoMomentumError,
+    is_reserved,
 )
-_GEOMETRIC = ("x", "y", "z", "t", "rho", "tau")
-# In lower case, and best first.
-_ALIASES = {
-    **{name: name for name in ("px", "py", "pz", "pt", "eta", "theta", "phi", "mass")},
-    "e": "E",
-    "energy": "E",
-    "m": "mass",
-    **{f"momentum.{axis}": f"p{axis}" for axis in "xyz"},  # EDM4hep
-    **{f"fcoordinates.f{axis}": f"p{axis}" for axis in "xyz"},  # ROOT::Math
-    **{f"fcoordinates.f{name}": name for name in ("pt", "eta", "phi")},
-    "fcoordinates.ft": "E",
-    "fcoordinates.fe": "E",
-    "fcoordinates.fm": "mass",
-}
-# Vector would take any further field of these names for a coordinate too.
-_RESERVED = {*_GEOMETRIC, *_ALIASES, "E", "M"}
+from awkjet._recognition.generators import find_labels
+from awkjet._recognition.kinds import names_vertices
+from awkjet._recognition.stated import Columns, interpret
+
+POSITION = "which are a position"
+_SEPARATOR = "[_.:]"
 _BOOKKEEPING = ("fBits", "fUniqueID")  # of every ROOT object
 _COORDINATE = re.compile(
-    rf"(?P<prefix>|.*?[_.:])(?P<name>(?i:{'|'.join(map(re.escape, _ALIASES))})"
-    rf"|{'|'.join(_GEOMETRIC)})"
+    rf"(?P<prefix>|.*?{_SEPARATOR})"
+    rf"((?i:{'|'.join(map(re.escape, SPELLINGS))})|{'|'.join(GEOMETRICAL)})"
 )
+
+
+class Stated(NamedTuple):
+    """What the user said of the columns."""
+
+    columns: Columns | None = None
+    mass: float | None = None
 
 
 @dataclass(frozen=True)
@@ -44,62 +40,110 @@ class Part:
     prefix: str
     momentum: dict[str, str]  # columns by the coordinate that they hold
     others: dict[str, str]  # the remaining columns, by field
-    constants: dict[str, int] = field(default_factory=dict)  # fields without a column
+    constants: dict[str, float] = field(default_factory=dict)  # fields without a column
+    is_guess: bool = False  # the names are those of a position too
+    problem: str | None = None  # why there is no momentum
 
     @property
     def name(self) -> str:
-        return self.prefix[:-1].removesuffix("AuxDyn").removesuffix("Aux")
-
-    @property
-    def is_four_vector(self) -> bool:
-        return len({*self.momentum, *self.constants.keys() & {"mass"}}) == 4
+        return _name_of(self.prefix)
 
     def __str__(self) -> str:
         names = (column.removeprefix(self.prefix) for column in self.momentum.values())
         return f"{self.prefix.lstrip('.')}{{{','.join(names)}}}"
 
 
-def find_parts(types: Mapping[str, str]) -> list[Part]:
-    """Group list columns by prefix, keeping incomplete groups for error messages."""
-    lists = [name for name, kind in types.items() if is_list(kind)]
-    found: defaultdict[str, dict[str, str]] = defaultdict(dict)
-    for column in lists:
-        if match := _COORDINATE.fullmatch(column):
-            found[match["prefix"]].setdefault(match["name"].lower(), column)
-    parts = [
-        Part(prefix, _without_redundancy(columns), _others(prefix, lists, columns))
-        for prefix, columns in found.items()
+def _name_of(prefix: str) -> str:
+    return prefix[:-1].removesuffix("AuxDyn").removesuffix("Aux")
+
+
+def list_columns(types: Mapping[str, str]) -> list[str]:
+    return [
+        name for name, kind in types.items() if kind.count("*") == 1 and "var" in kind
     ]
-    return [part for part in parts if part.momentum]
 
 
-def is_list(kind: str) -> bool:
-    return kind.count("*") == 1 and "var" in kind
+def find_prefixes(lists: list[str], stated: Stated) -> list[str]:
+    """Those before a coordinate's name, or before a name that the user gave."""
+    found = [match["prefix"] for match in map(_COORDINATE.fullmatch, lists) if match]
+    for name in _names_in(stated.columns):
+        ending = re.compile(rf"(|.*{_SEPARATOR}){re.escape(name)}")
+        for column in filter(ending.fullmatch, lists):
+            found.append(column.removesuffix(name) or re.sub("[^_.:]*$", "", column))
+    return list(dict.fromkeys(found))
+
+
+def _names_in(columns: Columns | None) -> list[str]:
+    return (
+        [*columns, *columns.values()]
+        if isinstance(columns, Mapping)
+        else [*(columns or ())]
+    )
+
+
+def find_part(prefix: str, lists: list[str], stated: Stated) -> Part:
+    """The columns under a prefix, with a `Part.problem` unless they hold one momentum."""
+    own = {name.removeprefix(prefix): name for name in lists if name.startswith(prefix)}
+    try:
+        reading, renamed = interpret(
+            list(own),
+            _without(prefix, stated.columns),
+            has_mass=stated.mass is not None,
+        )
+    except NoMomentumError as error:
+        shown = {name: column for name, column in own.items() if is_reserved(name)}
+        return Part(prefix, shown, {}, problem=str(error))
+    momentum = {key: own[name] for key, name in reading.by_coordinate().items()}
+    first = reading.columns[0]
+    is_position = first in GEOMETRICAL or first.endswith(".fX")
+    if is_position and stated.columns is None and names_vertices(_name_of(prefix)):
+        return Part(prefix, momentum, {}, problem=POSITION)
+    others = {
+        name: column
+        for name, column in (_beside(prefix, momentum, lists) | own).items()
+        if name not in (*reading.columns, *renamed, *_BOOKKEEPING)
+        and not is_reserved(name)
+    }
+    others |= {new: own[old] for old, new in renamed.items()}
+    constants = {} if stated.mass is None else {"mass": stated.mass}
+    return Part(prefix, momentum, others, constants, reading.is_guess)
+
+
+def _without(prefix: str, columns: Columns | None) -> Columns | None:
+    """Users may give whole names or only their ends."""
+    if isinstance(columns, Mapping):
+        return {
+            k.removeprefix(prefix): v.removeprefix(prefix) for k, v in columns.items()
+        }
+    return columns and [name.removeprefix(prefix) for name in columns]
+
+
+def _beside(prefix: str, momentum: dict[str, str], lists: list[str]) -> dict[str, str]:
+    """Columns of the same particles under another prefix, by field."""
+    name, found = _name_of(prefix), {}
+    if any(".fCoordinates." in column for column in momentum.values()):
+        # A list of ROOT's vectors can hold nothing else, so `Gen_charge` goes with `Gen.`.
+        # TreeMaker flattens nested lists, such as `Jets_x`, and counts them in `Jets_xCounts`.
+        nested = tuple(
+            column.removesuffix("Counts")
+            for column in lists
+            if column.endswith("Counts")
+        )
+        found = {
+            column.removeprefix(f"{name}_"): column
+            for column in lists
+            if column.startswith(f"{name}_") and not column.startswith(nested)
+        }
+    # A status must not be missed, be it `GenStatus`, or `Gen_status` beside `Gen_p4_px`.
+    for stem in filter(None, (name, re.sub(f"{_SEPARATOR}[^_.:]*$", "", name))):
+        start = re.compile(rf"{re.escape(stem)}(AuxDyn|Aux)?{_SEPARATOR}?")
+        near = {c[match.end() :]: c for c in lists if (match := start.match(c))}
+        labels = find_labels(tuple(filter(None, near)))
+        if labels.status and not find_labels(tuple(found)).status:
+            found |= {label: near[label] for label in labels if label}
+    return found
 
 
 def listed(names: Iterable[str]) -> str:
     # Columns without a prefix are chosen with an empty name, as a shell spells it.
     return ", ".join(name or "''" for name in dict.fromkeys(names)) or "none"
-
-
-def _others(prefix: str, lists: list[str], momenta: dict[str, str]) -> dict[str, str]:
-    fields = {
-        column.removeprefix(prefix): column
-        for column in lists
-        if column.startswith(prefix) and column not in momenta.values()
-    }
-    unwanted = {*_RESERVED, *_BOOKKEEPING}
-    return {name: column for name, column in fields.items() if name not in unwanted}
-
-
-def _without_redundancy(columns: dict[str, str]) -> dict[str, str]:
-    available = {name: columns[name] for name in _GEOMETRIC if name in columns}
-    for spelling, coordinate in _ALIASES.items():
-        if spelling in columns:
-            available.setdefault(coordinate, columns[spelling])
-    chosen: list[str] = []
-    for row in _SPELLINGS:
-        chosen += next((names for names in row if set(names) <= available.keys()), ())
-    if chosen[:1] in (["px"], ["pt"]) and chosen[-1] in ("t", "tau"):
-        chosen.pop()  # beside a momentum, these are a time or a lifetime
-    return {coordinate: available[coordinate] for coordinate in chosen}

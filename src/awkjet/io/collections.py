@@ -1,40 +1,26 @@
-"""The collections of particles in a table, by the conventions of the format it follows."""
+"""The collections of particles in a table, and choosing one."""
 
 from __future__ import annotations
 
-import dataclasses
-from collections.abc import Collection as Names
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from awkjet.io.branches import Part, find_parts, listed
+from awkjet._recognition.generators import Labels, find_labels
+from awkjet.errors import Argument, InputError
+from awkjet.io.branches import (
+    POSITION,
+    Part,
+    Stated,
+    find_prefixes,
+    list_columns,
+    listed,
+)
+from awkjet.io.conventions import (
+    DELPHES_TOWERS,
+    DELPHES_TRACKS,
+    FINAL_STATES,
+    convention_of,
+)
 from awkjet.io.readers.table import Table
-
-_STATUSES = ("status", "Status", "generatorStatus")
-_SPECIES = ("pdgId", "pdgID", "pdgid", "pdg_id", "PID", "pid", "PDG", "pdg", "id")
-_FINAL_STATES = ("GenCands",)  # generator particles that need no status
-_TOWERS = {"EFlowPhoton.": 22, "EFlowNeutralHadron.": 0}
-
-
-class Convention(NamedTuple):
-    name: str | None = None
-    unit: str | None = None
-    usual: tuple[str, ...] = ()  # the collections to cluster, best first
-
-
-def _convention(tree: str, columns: Names[str]) -> Convention:
-    if tree == "Delphes" or "EFlowTrack.PT" in columns:
-        return Convention("Delphes", "GeV", ("EFlow",))
-    if any(name.endswith(".momentum.x") for name in columns):
-        return Convention("EDM4hep", "GeV", ("ReconstructedParticles", "PandoraPFOs"))
-    if any("AuxDyn" in name for name in columns):
-        return Convention("ATLAS xAOD", "MeV")
-    if "luminosityBlock" in columns:
-        name = "PFNano" if "PFCands_pt" in columns else "NanoAOD"
-        return Convention(name, "GeV", ("PFCands", "PFCand"))
-    if tree == "tree" and {"part_px", "part_energy"} <= set(columns):
-        return Convention("JetClass", "GeV", ("part",))
-    return Convention()
 
 
 @dataclass(frozen=True)
@@ -47,10 +33,14 @@ class Collection:
     format: str | None
     unit: str | None
     rank: int | None  # among the usual collections of its format
+    limitation: str | None  # what it holds, if that is not the whole event
 
     @property
-    def is_four_vector(self) -> bool:
-        return all(part.is_four_vector for part in self.parts)
+    def problem(self) -> str | None:
+        """Why these are no four-momenta."""
+        if self.format and self.parts[0].is_guess:  # known formats name momenta as such
+            return POSITION
+        return next((part.problem for part in self.parts if part.problem), None)
 
     @property
     def fields(self) -> list[str]:
@@ -60,32 +50,30 @@ class Collection:
         return [name for name in shared if name != "mass"]
 
     @property
-    def status(self) -> str | None:
-        return next((name for name in _STATUSES if name in self.fields), None)
-
-    @property
-    def species(self) -> str | None:
-        return next((name for name in _SPECIES if name in self.fields), None)
+    def labels(self) -> Labels:
+        return find_labels(tuple(self.fields))
 
     @property
     def is_generator_record(self) -> bool:
-        return bool(self.species and (self.status or self.name in _FINAL_STATES))
+        status, _ = labels = self.labels
+        return labels.code_is_certain and bool(status or self.name in FINAL_STATES)
 
     def __str__(self) -> str:
         return " + ".join(map(str, self.parts))
 
 
-def find_collections(table: Table) -> list[Collection]:
+def find_collections(table: Table, stated: Stated) -> list[Collection]:
     """All that have some of a momentum's coordinates."""
-    convention = _convention(table.name, table.types)
-    parts = find_parts(table.types)
-    if convention.name == "Delphes":
-        parts = [_as_in_delphes(part) for part in parts]
+    convention, lists = (
+        convention_of(table.name, table.types),
+        list_columns(table.types),
+    )
     groups: dict[str, tuple[Part, ...]] = {}
-    for part in parts:
-        if part.name not in groups or not groups[part.name][0].is_four_vector:
+    for prefix in find_prefixes(lists, stated):
+        part = convention.part(prefix, lists, stated)
+        if part.name not in groups or groups[part.name][0].problem:
             groups[part.name] = (part,)
-    flow = [groups.get(prefix[:-1], ()) for prefix in ("EFlowTrack.", *_TOWERS)]
+    flow = [groups.get(prefix[:-1], ()) for prefix in (DELPHES_TRACKS, *DELPHES_TOWERS)]
     if convention.name == "Delphes" and all(flow):
         groups["EFlow"] = sum(flow, ())
     return [
@@ -96,49 +84,49 @@ def find_collections(table: Table) -> list[Collection]:
             convention.name,
             convention.unit if table.unit is None else table.unit or None,
             convention.usual.index(name) if name in convention.usual else None,
+            convention.limitation(table, name),
         )
         for name, group in groups.items()
     ]
 
 
-def _as_in_delphes(part: Part) -> Part:
-    """Towers have ET for pt, and tracks and leptons may have no mass."""
-    momentum, others, constants = dict(part.momentum), dict(part.others), {}
-    if "ET" in others and "pt" not in momentum:
-        momentum = {"pt": others.pop("ET"), "phi": f"{part.prefix}Phi", **momentum}
-    if momentum.keys() == {"pt", "phi", "eta"}:
-        constants["mass"] = 0
-    if part.prefix in _TOWERS:
-        constants |= {"PID": _TOWERS[part.prefix], "Charge": 0}
-    return dataclasses.replace(
-        part, momentum=momentum, others=others, constants=constants
-    )
-
-
 def choose_collection(found: list[Collection], name: str | None) -> Collection:
     """The one that is named, or usual for its format, or the only one at all."""
-    complete = [group for group in found if group.is_four_vector]
+    complete = [group for group in found if not group.problem]
     matches = [group for group in complete if name in (None, group.name)]
     if ranks := [group.rank for group in matches if group.rank is not None]:
         matches = [group for group in matches if group.rank == min(ranks)]
     if len(matches) == 1:
-        return matches[0]
+        (only,) = matches
+        if name is None and only.limitation:
+            raise InputError(
+                f"{only.name} holds {only.limitation}, so its jets are not the event's: "
+                "to use it all the same, pass ",
+                Argument("collection", only.name),
+            )
+        return only
 
     trees = listed(group.tree for group in matches)
     if len({group.tree for group in matches}) > 1:
-        raise ValueError(f"several trees hold particles; choose with --tree: {trees}")
+        raise _choose("several trees hold particles", "tree", trees)
     if matches:
         holder = f"tree {trees}" if matches[0].tree else "it"
         names = listed(group.name for group in matches)
-        raise ValueError(
-            f"{holder} holds several collections; choose with --collection: {names}"
-        )
+        raise _choose(f"{holder} holds several collections", "collection", names)
 
-    incomplete = [str(group) for group in found if name in (None, group.name)]
+    incomplete = [group for group in found if name in (None, group.name)]
     if complete and not incomplete:
         names = listed(group.name for group in complete)
-        raise ValueError(f"no collection {name!r}; choose with --collection: {names}")
-    raise ValueError(
-        "no four-vectors: they need list branches such as Particle_{pt,eta,phi,mass} "
-        f"or Particle_{{px,py,pz,E}}; found {listed(incomplete or map(str, found))}"
+        raise _choose(f"no collection {name!r}", "collection", names)
+    seen = "; ".join(f"{group}, {group.problem}" for group in (incomplete or found)[:3])
+    raise InputError(
+        "no four-vectors: they need list branches such as Particle_{pt,eta,phi,mass} or "
+        f"Particle_{{px,py,pz,E}}; found {seen or 'none'}. Say what the branches mean with ",
+        Argument("columns"),
+        " and ",
+        Argument("mass"),
     )
+
+
+def _choose(problem: str, argument: str, choices: str) -> InputError:
+    return InputError(f"{problem}; choose with ", Argument(argument), f": {choices}")

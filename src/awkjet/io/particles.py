@@ -2,25 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import awkward as ak
 import numpy as np
 
+from awkjet._arrays.normalise import sample_rows
+from awkjet._recognition import generators
+from awkjet._recognition.values import doubt_about
+from awkjet.errors import Argument, InputError
+from awkjet.inputs import as_particles, weighted
 from awkjet.io.branches import Part
 from awkjet.io.collections import Collection
 from awkjet.io.readers.table import Columns, tightened
-from awkjet.weights import weighted
-
-SELECTIONS = ("visible", "final", "all")
-_INVISIBLE = (
-    *(12, 14, 16, 18),  # neutrinos
-    *(39, 1000039, 5000039),  # graviton, gravitino and Kaluza-Klein graviton
-    *(51, 52, 53),  # dark matter
-    *(1000012, 1000014, 1000016, 1000022),  # sneutrinos and the lightest neutralino
-)
 
 
 @dataclass(frozen=True)
@@ -31,13 +27,13 @@ class Recipe:
     collection: Collection
     fields: tuple[str, ...]
     weights: str | None  # a field
-    select: str
+    select: str | None  # None if only the values can tell whether there is any need
     scale: float  # to the unit that was asked for
 
     @property
     def columns(self) -> list[str]:
         """Those to read, beginning with a momentum."""
-        needed = [*self.fields, self.weights, *self._selecting_fields()]
+        needed = [*self.fields, self.weights, *self._labels()]
         return [
             column
             for part in self.collection.parts
@@ -57,31 +53,54 @@ class Recipe:
 
     def selected(self, columns: Columns) -> ak.Array | None:
         """Which particles to use, if not all."""
-        chosen = None
-        for name in self._selecting_fields():
-            values = self._field(name, columns)
-            passes = (
-                self._is_final(values)
-                if name == self.collection.status
-                else _is_visible(values)
+        labels = [name and self._field(name, columns) for name in self._labels()]
+        present = [lists for lists in labels if lists is not None]
+        if not present:
+            return None
+        like = columns[next(iter(self.collection.parts[0].momentum.values()))]
+        counts = ak.to_numpy(ak.fill_none(ak.num(present[0]), 0))
+        if len(self.collection.parts) == 1 and not all(
+            ak.all(ak.num(lists) == ak.num(like)) for lists in present
+        ):
+            names = " and ".join(filter(None, self._labels()))
+            raise InputError(
+                f"the lists in {names} and in {self.collection} differ in length: "
+                "if they are not about the same particles, pass ",
+                Argument("select", "all"),
             )
-            chosen = passes if chosen is None else chosen & passes
-        return chosen
+        status, codes = (None if lists is None else _flat(lists) for lists in labels)
+        owner = np.repeat(np.arange(len(counts)), counts)
+        if self.select is None and not self._is_generator_record(status, codes, owner):
+            return None
+        return ak.unflatten(generators.are_selected(status, codes, owner), counts)
 
-    def _selecting_fields(self) -> Iterator[str]:
-        if self.select != "all" and self.collection.status:
-            yield self.collection.status
-        if self.select == "visible" and self.collection.species:
-            yield self.collection.species
+    def _labels(self) -> generators.Labels:
+        """The fields that the selection needs."""
+        status, code = self.collection.labels
+        return generators.Labels(
+            None if self.select == "all" else status,
+            code if self.select in (None, "visible") else None,
+        )
 
-    def _is_final(self, status: ak.Array) -> ak.Array:
-        final = status == 1
-        if ak.any(status < -1) and not ak.any(final):
-            raise ValueError(
-                "the status codes are not HepMC's, in which final particles have 1: "
-                "read them with select 'all', and cut on the status yourself"
+    def _is_generator_record(self, status: Any, ids: Any, owner: Any) -> bool:
+        """For a status beside no PDG code, or beside what may be a serial number."""
+        name, id_name = self.collection.labels
+        if ids is not None and generators.are_surely_codes(ids):
+            return True
+        if len(generators.mixed_lists(status, owner, has_codes=False)):
+            problem = f"{name} has the values {generators.describe_statuses(status)}"
+        elif ids is not None and not generators.are_visible(ids[status != 0]).all():
+            problem = (
+                f"{id_name} has values that would be PDG codes of invisible particles"
             )
-        return final
+        else:
+            return False
+        raise InputError(
+            f"{self.collection} may be a generator record, since {problem}: if so, pass ",
+            Argument("select", "final" if ids is None else "visible"),
+            ", and otherwise ",
+            Argument("select", "all"),
+        )
 
     def _field(self, name: str, columns: Columns) -> ak.Array:
         pieces = [_column(part, name, columns) for part in self.collection.parts]
@@ -91,8 +110,6 @@ class Recipe:
         fields = {
             name: tightened(columns[column]) for name, column in part.momentum.items()
         }
-        if "mass" in part.constants:
-            fields["mass"] = ak.zeros_like(fields["pt"])
         fields |= {name: _column(part, name, columns) for name in self.fields}
         try:
             particles = ak.zip(fields)
@@ -103,8 +120,18 @@ class Recipe:
             raise ValueError(
                 f"the lists in {part.prefix}{{{','.join(fields)}}} differ in length{advice}"
             ) from error
-        is_mixed = len(self.collection.parts) > 1
-        return _with_energy(particles) if is_mixed and "mass" in fields else particles
+        if part.is_guess and (doubt := doubt_about(sample_rows(particles.layout))):
+            raise InputError(
+                f"{part} does not seem to be px, py, pz and E, since {doubt}: "
+                "say what the branches mean with ",
+                Argument("columns"),
+            )
+        if "mass" in part.constants or "rapidity" in fields:
+            particles = ak.without_parameters(
+                as_particles(particles, mass=part.constants.get("mass"))
+            )
+        is_mixed = len({"E" in p.momentum for p in self.collection.parts}) > 1
+        return _with_energy(particles) if is_mixed and "E" not in fields else particles
 
 
 def _column(part: Part, name: str, columns: Columns) -> ak.Array:
@@ -112,6 +139,10 @@ def _column(part: Part, name: str, columns: Columns) -> ak.Array:
         return tightened(columns[part.others[name]])
     like = columns[next(iter(part.momentum.values()))]
     return ak.full_like(like, part.constants[name], dtype=np.int32)
+
+
+def _flat(lists: ak.Array) -> Any:
+    return ak.to_numpy(ak.fill_none(ak.flatten(lists), np.nan))
 
 
 def _with_energy(tracks: ak.Array) -> ak.Array:
@@ -123,9 +154,3 @@ def _with_energy(tracks: ak.Array) -> ak.Array:
         # Tracks without momentum have eta = 999.9, whose cosh overflows.
         energy = np.hypot(pt * np.cosh(eta * (pt != 0)), mass)
     return ak.with_field(ak.without_field(tracks, "mass"), energy, "E")
-
-
-def _is_visible(species: ak.Array) -> ak.Array:
-    codes = ak.to_numpy(ak.fill_none(ak.flatten(species), 0))
-    counts = ak.fill_none(ak.num(species), 0)
-    return ak.unflatten(~np.isin(np.abs(codes), _INVISIBLE), counts)

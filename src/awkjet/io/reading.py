@@ -8,7 +8,10 @@ from collections.abc import Iterator, Sequence
 import awkward as ak
 
 from awkjet._arrays.behavior import RECORD_NAME, jet_behavior
+from awkjet._arrays.marks import as_jets
 from awkjet._checks import check_count
+from awkjet._recognition.kinds import names_jets
+from awkjet._recognition.stated import Columns
 from awkjet.io.pipeline import in_background
 from awkjet.io.readers.table import Loader
 from awkjet.io.sources import Files, Source, located, open_sources
@@ -19,6 +22,8 @@ def read(
     *,
     tree: str | None = None,
     collection: str | None = None,
+    columns: Columns | None = None,
+    mass: float | None = None,
     fields: Sequence[str] | None = None,
     weights: str | None = None,
     select: str | None = None,
@@ -31,8 +36,11 @@ def read(
     files
         A path, a pattern such as ``"data/*.root"``, or a list of them.
     tree, collection
-        Such as ``"Events"`` and ``"GenPart"``. They are needed only where the format has no
+        Such as ``"Events"`` and ``"GenCands"``. They are needed only where the format has no
         usual collection and the file has several, which the error then lists.
+    columns, mass
+        What the branches mean, and one mass for all particles, as in `awkjet.as_particles`.
+        Branches may be named with or without their prefix.
     fields
         Names or patterns of the fields to read besides the momentum. By default, all.
     weights
@@ -60,6 +68,8 @@ def read(
             files,
             tree=tree,
             collection=collection,
+            columns=columns,
+            mass=mass,
             fields=fields,
             weights=weights,
             select=select,
@@ -75,6 +85,8 @@ def iterate(
     step_size: int | None = None,
     tree: str | None = None,
     collection: str | None = None,
+    columns: Columns | None = None,
+    mass: float | None = None,
     fields: Sequence[str] | None = None,
     weights: str | None = None,
     select: str | None = None,
@@ -95,6 +107,8 @@ def iterate(
         files,
         tree=tree,
         collection=collection,
+        columns=columns,
+        mass=mass,
         fields=fields,
         weights=weights,
         select=select,
@@ -114,6 +128,9 @@ def _particles(source: Source, loader: Loader) -> ak.Array:
         particles = source.recipe.particles(columns)
         if (selected := source.recipe.selected(columns)) is not None:
             particles = ak.to_packed(particles[selected])
+    chosen = source.recipe.collection
+    if source.table.holds_our_jets or names_jets(chosen.name, fields=chosen.fields):
+        particles = as_jets(particles, RECORD_NAME)
     return ak.Array(
         particles,
         with_name=RECORD_NAME,

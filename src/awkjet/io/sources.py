@@ -14,9 +14,12 @@ from pathlib import Path
 from typing import TypeAlias
 
 from awkjet._checks import check_choice
-from awkjet.io.branches import listed
+from awkjet._recognition.generators import SELECTIONS
+from awkjet._recognition.stated import Columns, check_columns, check_mass
+from awkjet.errors import Argument, InputError, Place
+from awkjet.io.branches import Stated, listed
 from awkjet.io.collections import Collection, choose_collection, find_collections
-from awkjet.io.particles import SELECTIONS, Recipe
+from awkjet.io.particles import Recipe
 from awkjet.io.readers import open_tables
 from awkjet.io.readers.table import Table, UnreadableError
 from awkjet.io.units import UNITS, factor
@@ -67,6 +70,8 @@ def open_sources(
     *,
     tree: str | None,
     collection: str | None,
+    columns: Columns | None,
+    mass: float | None,
     fields: Sequence[str] | None,
     weights: str | None,
     select: str | None,
@@ -75,11 +80,17 @@ def open_sources(
     """The arguments are those of `awkjet.read`."""
     unit = None if unit is None else check_choice("unit", unit, UNITS)
     select = None if select is None else check_choice("select", select, SELECTIONS)
+    stated = Stated(
+        None if columns is None else check_columns(columns),
+        None if mass is None else check_mass(mass),
+    )
     sources = []
     for path in find_files(files):
         tables = {table.name: table for table in open_tables(path, tree)}
         found = [
-            group for table in tables.values() for group in find_collections(table)
+            group
+            for table in tables.values()
+            for group in find_collections(table, stated)
         ]
         with located(path):
             chosen = choose_collection(found, collection)
@@ -93,7 +104,8 @@ def open_sources(
                 factor(chosen.unit, unit),
             )
         sources.append(Source(table, recipe, unit or chosen.unit))
-    _check_units(sources)
+    for check in (_check_origins, _check_units, _check_collections):
+        check(sources)
     return sources
 
 
@@ -105,12 +117,14 @@ def located(path: Path, first_entry: int = 0) -> Iterator[None]:
     except UnreadableError:
         raise
     except ValueError as error:
-        cause = re.sub(
-            r"\bevent (\d+)",
-            lambda match: f"entry {first_entry + int(match[1])}",
-            str(error),
+        pieces = error.pieces if isinstance(error, InputError) else (str(error),)
+        in_file = (
+            Place((first_entry + piece.indices[0], *piece.indices[1:]), "entry")
+            if isinstance(piece, Place)
+            else piece
+            for piece in pieces
         )
-        raise ValueError(f"{path}: {cause}") from error
+        raise InputError(f"{path}: ", *in_file) from error
 
 
 def _fields(chosen: Collection, patterns: Sequence[str] | None) -> tuple[str, ...]:
@@ -142,13 +156,38 @@ def _weights_field(chosen: Collection, weights: str) -> str:
     return name
 
 
-def _selection(chosen: Collection, select: str | None) -> str:
-    if select not in (None, "all") and not chosen.is_generator_record:
-        raise ValueError(
-            f"cannot select {select} particles: {chosen} is no generator record, "
-            "with a status and a PDG code"
+def _selection(chosen: Collection, select: str | None) -> str | None:
+    if select is not None:
+        chosen.labels.check_can_select(select)
+        return select
+    if chosen.labels.status and chosen.limitation:
+        raise InputError(
+            f"{chosen.name} holds {chosen.limitation}, so its jets are not the event's: "
+            "to use it all the same, pass ",
+            Argument("select", "visible"),
         )
-    return select or ("visible" if chosen.is_generator_record else "all")
+    if chosen.is_generator_record:
+        return "visible"
+    return None if chosen.labels.status else "all"
+
+
+def _check_origins(sources: list[Source]) -> None:
+    by_origin = {source.table.holds_our_jets: source.path for source in sources}
+    if len(by_origin) > 1:
+        raise ValueError(
+            f"{by_origin[True]} is an output of awkjet, whose jets would be taken for "
+            f"particles like those of {by_origin[False]}: leave it out of the inputs"
+        )
+
+
+def _check_collections(sources: list[Source]) -> None:
+    by_name = {source.recipe.collection.name: source.path for source in sources}
+    if len(by_name) > 1:
+        (name, path), (other_name, other_path), *_ = by_name.items()
+        raise ValueError(
+            f"{path} has the collection {listed([name])} but {other_path} has "
+            f"{listed([other_name])}: leave one out, or read them separately"
+        )
 
 
 def _check_units(sources: list[Source]) -> None:
@@ -156,7 +195,8 @@ def _check_units(sources: list[Source]) -> None:
     for other in sources:
         if other.unit != first.unit:
             units = [source.unit or "no known unit" for source in (first, other)]
-            raise ValueError(
-                f"{first.path} is in {units[0]} but {other.path} in {units[1]}: "
-                "choose with --unit, which converts known units and declares unknown ones"
+            raise InputError(
+                f"{first.path} is in {units[0]} but {other.path} in {units[1]}: choose with ",
+                Argument("unit"),
+                ", which converts known units and declares unknown ones",
             )

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from awkjet._arrays.momenta import LARGEST_MOMENTUM
 from awkjet._arrays.particle_lists import ParticleLists
 from awkjet._checks import check_number
 from awkjet._kernels.areas.nodes import FARTHEST
 from awkjet._kernels.compiler import Floats
+from awkjet._kernels.conversion import LARGEST_MOMENTUM
 from awkjet._kernels.pileup.tiles import Tiling
 from awkjet._parallel import Chunk, split_by_cost
 

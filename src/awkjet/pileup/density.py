@@ -6,7 +6,7 @@ import math
 from typing import Any
 
 from awkjet._arrays.extra_fields import flat_records
-from awkjet._arrays.particle_lists import ParticleLists
+from awkjet._arrays.roles import event_lists
 from awkjet._checks import check_count
 from awkjet._kernels import queries
 from awkjet._kernels.compiler import Scratch
@@ -62,7 +62,7 @@ def grid_median(
     0.955
     """
     tiling, threads = tiling_of(max_rapidity, tile_size), thread_count(threads)
-    lists = ParticleLists(particles)
+    lists = event_lists(particles)
 
     def work(scratch: Scratch, chunk: Chunk) -> Columns:
         found = Densities.allocate(chunk.stop - chunk.start)
@@ -127,7 +127,7 @@ def jet_median(
         else _EMPTY_JET_AREA * method.radius**2,
     )
     request, threads = JetRequest(None, 0.0, False), thread_count(threads)
-    lists = ParticleLists(particles)
+    lists = event_lists(particles)
 
     def work(scratch: Scratch, chunk: Chunk) -> Columns:
         offsets, momenta = lists.read(chunk.start, chunk.stop)

@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 
 from awkjet._arrays.alignment import value_of_each_item
-from awkjet._arrays.extra_fields import AREA_VECTOR_FIELDS, area_vectors
+from awkjet._arrays.extra_fields import area_vectors
 from awkjet._arrays.jets import lists_of
-from awkjet._arrays.momenta import LARGEST_MOMENTUM
+from awkjet._arrays.marks import AREA_VECTOR_FIELDS
 from awkjet._arrays.particle_lists import ParticleLists
 from awkjet._arrays.replacing import with_momenta
 from awkjet._arrays.structure import offsets_of, positions
 from awkjet._checks import check_flag
 from awkjet._kernels.compiler import Scratch
+from awkjet._kernels.conversion import LARGEST_MOMENTUM
 from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.pileup.area_subtraction import subtract_areas
 from awkjet._lazy import lazy
 from awkjet._parallel import Chunk, Columns, collect, split_by_cost, thread_count
-from awkjet.errors import describe_location
 from awkjet.pileup.arguments import check_density
 
 _JET_COST = 0.2  # in particles clustered
@@ -66,7 +66,7 @@ def subtract_area(
     safe_mass, threads = check_flag("safe_mass", safe_mass), thread_count(threads)
     lists = ParticleLists(jets)
     if not set(AREA_VECTOR_FIELDS) <= set(lists.array.fields):
-        msg = "these jets have no area: cluster them with area='active'"
+        msg = "these jets have no area: cluster them with area='active', and subtract before you rotate or boost them"
         raise TypeError(msg)
     areas, offsets = ParticleLists(area_vectors(lists.array)), offsets_of(lists.counts)
     densities = {
@@ -85,7 +85,7 @@ def subtract_area(
         for name, values in densities.items():
             if (missing := np.isnan(values[first:stop]) & (momenta.E != 0)).any():
                 number = np.searchsorted(offsets, first + missing.argmax(), "right") - 1
-                where = describe_location(lists.locate(int(number)))
+                where = lists.place(int(number))
                 msg = f"{name} is None or NaN for a jet of {where}"
                 raise ValueError(msg)
         own, own_m = (

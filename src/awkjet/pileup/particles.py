@@ -10,8 +10,8 @@ import numpy as np
 from awkjet._arrays.alignment import value_of_each_list
 from awkjet._arrays.extra_fields import selected_lists
 from awkjet._arrays.jets import lists_of
-from awkjet._arrays.particle_lists import ParticleLists
 from awkjet._arrays.replacing import with_momenta
+from awkjet._arrays.roles import event_lists
 from awkjet._checks import check_number
 from awkjet._kernels.compiler import Scratch
 from awkjet._kernels.kinematics import Particles
@@ -20,7 +20,6 @@ from awkjet._kernels.pileup.tiles import Survivors, Tiling, kill_soft
 from awkjet._lazy import lazy
 from awkjet._parallel import Chunk, Columns, collect, thread_count
 from awkjet.definitions.areas import GHOST_AREAS
-from awkjet.errors import describe_location
 from awkjet.pileup.arguments import check_density, check_range, tile_chunks, tiling_of
 
 _MATCHING_COST = 3.0  # of a particle or a ghost, in particles clustered
@@ -63,7 +62,7 @@ def soft_killer(
     if tiling.n_rows * tiling.n_columns < 2:
         msg = "SoftKiller needs at least two tiles: make tile_size smaller"
         raise ValueError(msg)
-    lists = ParticleLists(particles)
+    lists = event_lists(particles)
 
     def work(scratch: Scratch, chunk: Chunk) -> Columns:
         offsets, momenta = lists.read(chunk.start, chunk.stop)
@@ -134,10 +133,10 @@ def subtract_constituents(
         alpha=check_number("alpha", alpha, -_LARGEST_ALPHA, _LARGEST_ALPHA),
     )
     tiling, threads = Tiling.create(max_eta, size), thread_count(threads)
-    lists = ParticleLists(particles)
+    lists = event_lists(particles)
     densities = check_density("rho", rho, lists, value_of_each_list)
     if (missing := np.isnan(densities)).any():
-        msg = f"rho is None or NaN for {describe_location(lists.locate(int(missing.argmax())))}"
+        msg = f"rho is None or NaN for {lists.place(int(missing.argmax()))}"
         raise ValueError(msg)
 
     def work(scratch: Scratch, chunk: Chunk) -> Columns:
@@ -158,7 +157,8 @@ def subtract_constituents(
             kept,
             left,
         )
-        columns: Columns = {**left.columns(), "eta": left.y, "position": kept.position}
+        columns: Columns = {**left.columns(), "position": kept.position}
+        columns["eta"] = columns["rapidity"] = left.y
         total = kept.offsets[-1]
         return {name: column[:total] for name, column in columns.items()} | {
             "offsets": kept.offsets

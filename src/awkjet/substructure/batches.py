@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from awkjet._arrays.particle_lists import ParticleLists
-from awkjet._arrays.per_jet import constituent_lists, numbers, optional_jets, records
+from awkjet._arrays.per_jet import numbers, optional_jets, records
+from awkjet._arrays.roles import constituent_lists
 from awkjet._checks import check_flag
 from awkjet._kernels.compiler import Scratch
 from awkjet._kernels.compiler.simd import WIDTH

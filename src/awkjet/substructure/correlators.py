@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import awkward as ak
 import numpy as np
 
-from awkjet._arrays.per_jet import constituent_lists, numbers
+from awkjet._arrays.per_jet import numbers
+from awkjet._arrays.roles import constituent_lists
 from awkjet._checks import check_choice, check_count
 from awkjet._kernels.compiler import Floats, Ints, Scratch
 from awkjet._kernels.kinematics import Particles

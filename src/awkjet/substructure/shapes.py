@@ -9,7 +9,8 @@ from typing import Any
 import awkward as ak
 import numpy as np
 
-from awkjet._arrays.per_jet import constituent_lists, numbers
+from awkjet._arrays.per_jet import numbers
+from awkjet._arrays.roles import constituent_lists
 from awkjet._checks import check_choice, check_flag
 from awkjet._kernels.compiler import Floats, Ints, Scratch
 from awkjet._kernels.points import Points
@@ -36,7 +37,7 @@ def nsubjettiness(
     N: int | Iterable[int],
     *,
     beta: float = 1.0,
-    R0: float = 0.8,
+    R0: float | None = None,
     axes: str = "one_pass_kt",
     axes_R: float | None = None,
     R_cutoff: float | None = None,
@@ -61,7 +62,7 @@ def nsubjettiness(
         One-pass axes ignore particles further away than this, and an unnormalised τ counts no
         ΔR as more. As in the contrib, a normalised τ counts every ΔR in full.
     normalized
-        Divide by ``R0``^``beta`` times the scalar sum of pt.
+        Divide by ``R0``^``beta`` times the scalar sum of pt. ``R0`` is 0.8 unless given.
     threads
         As in `cluster`.
 
@@ -85,13 +86,18 @@ def nsubjettiness(
             "R_cutoff would have no effect: it needs one-pass axes or normalized=False"
         )
         raise ValueError(msg)
+    if R0 is not None and not normalized:
+        msg = (
+            "R0 is only the unit of a normalised τ: leave it out with normalized=False"
+        )
+        raise ValueError(msg)
     moment = Moment(
         kappa=1.0,
         beta=check_exponent("beta", beta),
         R_cutoff=math.inf if normalized else cutoff,
         normalized=normalized,
     )
-    unit = check_radius("R0", R0) ** (moment.beta * normalized)
+    unit = check_radius("R0", 0.8 if R0 is None else R0) ** (moment.beta * normalized)
 
     def tau(batch: Batch, points: Points, count: int) -> Floats:
         offsets = batch.history.offsets

@@ -5,9 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 import awkward as ak
+import numpy as np
 
-from awkjet._arrays.normalise import as_particles
-from awkjet._arrays.scaling import scale_momenta
+from awkjet._arrays.behavior import jet_behavior
+from awkjet._arrays.normalise import as_records
+from awkjet._arrays.scaling import check_weights, scale_momenta
+from awkjet._checks import check_number
 from awkjet._lazy import lazy
 
 
@@ -33,4 +36,10 @@ def weighted(particles: Any, weights: Any) -> ak.Array:
     >>> weighted(particles, [[0.5]]).tolist()
     [[{'pt': 4.0, 'eta': 1.0, 'phi': 2.0, 'mass': 0.25, 'pdgId': 22}]]
     """
-    return scale_momenta(as_particles(particles), weights)
+    array = as_records(particles)
+    if isinstance(weights, str) or not np.iterable(weights):
+        weights = np.full(len(array), check_number("weights", weights, least=0))
+    weights = ak.Array(weights)
+    check_weights(weights)
+    behavior = array.behavior and jet_behavior(array.behavior)
+    return ak.Array(scale_momenta(array, weights), behavior=behavior, attrs=array.attrs)

@@ -1,0 +1,37 @@
+"""The parameter and the fields that tell our jets, and their constituents, from particles."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import awkward as ak
+from awkward.contents import Content
+
+from awkjet._arrays.fields import names_of
+from awkjet._kernels.kinematics import Momentum
+from awkjet._recognition.kinds import names_jets
+
+# Awkward ignores this parameter when it merges or compares types.
+ROLE = "awkjet"
+JET = "jet"  # of records
+CONSTITUENT = "constituent"  # of records: jets that were clustered into larger jets
+CONSTITUENTS = "constituents"  # of lists
+
+AREA_VECTOR_FIELDS = tuple(f"area_{name}" for name in Momentum._fields)
+AREA_FIELDS = ("area", *AREA_VECTOR_FIELDS)
+
+
+def are_jets(records: Content) -> bool:
+    """Whether they are ours, or a file's by their name or their fields."""
+    if role := records.parameter(ROLE):
+        return bool(role == JET)
+    record_name, collection = names_of(records)
+    return names_jets(record_name, collection, fields=records.fields)
+
+
+def as_jets(array: ak.Array, record_name: str) -> ak.Array:
+    def mark(layout: Content, **_: Any) -> Content | None:
+        marks = {ROLE: JET, "__record__": record_name}
+        return layout.copy(parameters=marks) if layout.is_record else None
+
+    return ak.transform(mark, array)
