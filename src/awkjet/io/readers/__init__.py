@@ -5,17 +5,14 @@ from __future__ import annotations
 import importlib
 from pathlib import Path
 
+from awkjet.io.readers.formats import format_of
 from awkjet.io.readers.table import Table, reading
-
-_BY_MAGIC = {b"root": "root", b"PAR1": "parquet"}
 
 
 def open_tables(path: Path, tree: str | None = None) -> list[Table]:
     """The tables of a file, or the one that is named. Its content tells its format."""
     with reading(path):
-        with path.open("rb") as file:
-            name = _BY_MAGIC.get(file.read(4), "hepmc")
-        module = importlib.import_module(f"{__name__}.{name}")
+        module = importlib.import_module(f"{__name__}.{format_of(path)}")
         tables: list[Table] = module.open_tables(path)
     chosen = [table for table in tables if tree in (None, table.name)]
     if not chosen:

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+import collections
 import functools
 import json
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import awkward as ak
 import pyarrow as pa
 import pyarrow.parquet
 
-from awkjet.io.readers import table
-from awkjet.io.readers.table import Columns, Loader, Table, reading
-
-# The levels that Parquet puts between a list and its items.
-_LIST_LEVELS = re.compile(r"\.list\.(item|element)(?=\.|$)")
+from awkjet.io.readers import arrow, table
+from awkjet.io.readers.table import (
+    Columns,
+    Loader,
+    Table,
+    UnreadableError,
+    damaged,
+    decoding,
+    reading,
+)
 
 
 def open_tables(path: Path) -> list[Table]:
@@ -30,12 +34,15 @@ def read_metadata(path: Path) -> dict[str, Any]:
 
 
 def _attrs(path: Path) -> Any:
-    with _open(path) as file:
+    with _open(path) as file, decoding(path):
         return json.loads((file.metadata.metadata or {}).get(b"AWKWARD_ATTRS", "{}"))
 
 
 def _open(path: Path) -> Any:
-    return pyarrow.parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False)
+    with decoding(path):
+        return pyarrow.parquet.ParquetFile(
+            path, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
+        )
 
 
 class ParquetTable:
@@ -47,43 +54,54 @@ class ParquetTable:
         self.unit: str | None = attrs.get("awkjet", attrs).get("unit")
         self.holds_our_jets = "awkjet" in attrs
         self.titles: dict[str, str] = {}
-        with _open(path) as file:
+        with _open(path) as file, decoding(path):
             self.entries: int | None = file.metadata.num_rows
-            self._empty = file.schema_arrow.empty_table()
-            self._stored = {
-                _LIST_LEVELS.sub("", column.path): (number, column.path)
-                for number, column in enumerate(file.schema)
-            }
-        found = table.leaves(_as_awkward(self._empty).type.content)
-        self._leaves = {".".join(leaf.fields): leaf for leaf in found}
-        self.types = {name: leaf.type for name, leaf in self._leaves.items()}
+            self._schema = file.schema_arrow
+            self._paths = [column.path for column in file.schema]
+        found = [
+            column
+            for column in arrow.columns(self._schema)
+            # Decimals may be momenta. One for each entry could only be kept, and rounded.
+            if column.type.lstrip("?") != "decimal"
+        ]
+        self._columns = {".".join(column.fields): column for column in found}
+        self._uses = collections.Counter(".".join(column.fields) for column in found)
+        self.types = {name: column.type for name, column in self._columns.items()}
 
     def loaders(self, names: Sequence[str], step: int | None) -> Iterator[Loader]:
-        fields = {name: self._leaves[name].fields for name in names}
+        for name in names:
+            if self._uses[name] > 1:
+                raise UnreadableError(self._path, f"it has several columns {name!r}")
+        fields = {name: self._columns[name].fields for name in names}
         first_entry = 0
-        for batch in self._batches(names, step) if self.entries else [self._empty]:
-            yield Loader(first_entry, functools.partial(_columns, batch, fields))
+        for batch in self._batches(names, step):
+            yield Loader(
+                first_entry, functools.partial(_load, self._path, batch, fields)
+            )
             first_entry += len(batch)
+        # No checksum covers the counts, and Arrow stops quietly where the pages do.
+        if first_entry != self.entries:
+            raise damaged(self._path, f"it has {first_entry} of {self.entries} entries")
 
     def _batches(self, names: Sequence[str], step: int | None) -> Iterator[Any]:
-        with reading(self._path), _open(self._path) as file:
-            number = self._stored[names[0]][0]
+        stored = [number for name in names for number in self._columns[name].stored]
+        paths = list(dict.fromkeys(self._paths[number] for number in stored))
+        is_empty = True
+        with _open(self._path) as file, decoding(self._path):
             groups = map(file.metadata.row_group, range(file.num_row_groups))
-            size = 4 * sum(group.column(number).num_values for group in groups)
+            size = 4 * sum(group.column(stored[0]).num_values for group in groups)
             usual = max(table.CHUNK_BYTES * file.metadata.num_rows // (size or 1), 1)
-            paths = [self._stored[name][1] for name in names]
-            yield from file.iter_batches(
+            for batch in file.iter_batches(
                 step or usual, columns=paths, use_threads=False
-            )
+            ):
+                batch.validate()
+                is_empty = False
+                yield batch
+        if is_empty:
+            empty = [pa.nulls(0, field.type) for field in self._schema]
+            yield pa.record_batch(empty, schema=self._schema)
 
 
-def _as_awkward(batch: Any) -> ak.Array:
-    # With masks even where nothing is missing, so that every chunk has the same form.
-    array = ak.from_arrow(batch.replace_schema_metadata(), generate_bitmasks=True)
-    # Awkward saves an array that is no record as one column without a name.
-    return ak.Array({"": array}) if batch.schema.names == [""] else array
-
-
-def _columns(batch: pa.RecordBatch, fields: dict[str, tuple[str, ...]]) -> Columns:
-    array = _as_awkward(batch)
-    return {name: table.pick(array, path) for name, path in fields.items()}
+def _load(path: Path, batch: Any, fields: dict[str, tuple[str, ...]]) -> Columns:
+    with reading(path):
+        return {name: arrow.extract(batch, inner) for name, inner in fields.items()}

@@ -13,8 +13,16 @@ from typing import Any, Self
 import numpy as np
 import uproot
 
-from awkjet.io.readers import table
-from awkjet.io.readers.table import Columns, Loader, Table, UnreadableError, reading
+from awkjet.io.readers import root_checks, table
+from awkjet.io.readers.table import (
+    Columns,
+    Loader,
+    Table,
+    UnreadableError,
+    damaged,
+    decoding,
+    reading,
+)
 
 METADATA_KEY = "awkjet"
 _Stamp = tuple[int, int, int]
@@ -24,7 +32,9 @@ def open_tables(path: Path) -> list[Table]:
     stamp = _stamp(path)
     file = _open(path.absolute(), stamp)
     if path.stat().st_size < file.file.fEND:
-        raise UnreadableError(path, "it is damaged or truncated (its end is missing)")
+        raise damaged(path, "its end is missing")
+    if not file.fSeekKeys:
+        raise UnreadableError(path, "the program that writes it has not closed it")
     classes = file.classnames(cycle=False)
     names = [name for name, kind in classes.items() if kind in _KINDS]
     if not names:
@@ -38,7 +48,8 @@ def read_metadata(path: Path) -> dict[str, Any]:
     """What awkjet recorded in a file that it wrote."""
     file = _open(path.absolute(), _stamp(path))
     ours = file.classnames(cycle=False).get(METADATA_KEY) == "TObjString"
-    return dict(json.loads(file[METADATA_KEY])) if ours else {}
+    with decoding(path):
+        return dict(json.loads(file[METADATA_KEY])) if ours else {}
 
 
 class RootTable:
@@ -92,7 +103,8 @@ def _load(
 
 
 class _Tree:
-    def __init__(self, tree: Any) -> None:
+    def __init__(self, path: Path, tree: Any) -> None:
+        self._path = path
         self.entries = int(tree.num_entries)
         self._branches: dict[str, Any] = {}
         self.types: dict[str, str] = {}
@@ -111,6 +123,8 @@ class _Tree:
             name = branch.name if own else prefix + branch.name
             if branch.branches:
                 self._add(branch, name.rstrip(".") + ".")
+            elif name.endswith(".fBits"):
+                continue  # longer in objects that are referred to, which uproot misreads
             elif kind := _numerical_type(branch.interpretation):
                 self._branches[name], self.types[name] = branch, kind
 
@@ -122,10 +136,15 @@ class _Tree:
         return branch.entry_offsets[: len(sizes)], sizes
 
     def read(self, names: Sequence[str], start: int, stop: int) -> Columns:
-        return {
-            name: self._branches[name].array(entry_start=start, entry_stop=stop)
-            for name in names
-        }
+        branches = {name: self._branches[name] for name in names}
+        if any(branch.num_entries > self.entries for branch in branches.values()):
+            cause = "some branches have more entries than the tree"
+            raise UnreadableError(self._path, cause)
+        with decoding(self._path):
+            return {
+                name: branch.array(entry_start=start, entry_stop=stop)
+                for name, branch in branches.items()
+            }
 
 
 def _numerical_type(interpretation: Any) -> str | None:
@@ -135,18 +154,22 @@ def _numerical_type(interpretation: Any) -> str | None:
     if not isinstance(interpretation, uproot.interpretation.numerical.Numerical):
         return None
     dtype = interpretation.to_dtype
-    if dtype.base.names:
+    if dtype.base.kind == "V":  # a record, or an object without members
         return None
     return " * ".join([*map(str, dtype.shape), dtype.base.name])
 
 
 class _NTuple:
-    def __init__(self, ntuple: Any) -> None:
-        self._ntuple = ntuple
-        self.entries = int(ntuple.num_entries)
+    def __init__(self, path: Path, ntuple: Any) -> None:
+        self._path, self._ntuple = path, ntuple
+        with decoding(path):
+            root_checks.verify_envelopes(ntuple)
+            self.entries = int(ntuple.num_entries)
+            ntuple.file.source.sealed |= root_checks.sealed_pages(ntuple)
+        form = ntuple.to_akform(filter_field=_is_split)[0]
         self._leaves = {
             ".".join(leaf.fields): leaf
-            for leaf in table.leaves(ntuple.to_akform()[0].type)
+            for leaf in table.leaves(form.type)
             # Converted trees keep their data in these, and show it again by its old names.
             if not leaf.fields[0].startswith("_collection")
         }
@@ -166,12 +189,19 @@ class _NTuple:
 
     def read(self, names: Sequence[str], start: int, stop: int) -> Columns:
         wanted = set(names)
-        array = self._ntuple.arrays(
-            filter_field=lambda field: field.path in wanted,
-            entry_start=start,
-            entry_stop=stop,
-        )
+        with decoding(self._path):
+            array = self._ntuple.arrays(
+                filter_field=lambda field: field.path in wanted,
+                entry_start=start,
+                entry_stop=stop,
+            )
         return {name: table.pick(array, self._leaves[name].fields) for name in names}
+
+
+def _is_split(field: Any) -> bool:
+    """uproot cannot describe a field that is, or holds, an object stored whole."""
+    whole = field.record.struct_role == uproot.const.RNTupleFieldRole.STREAMER
+    return not whole and all(map(_is_split, field.fields))
 
 
 _KINDS: dict[str, type[_Tree | _NTuple]] = {
@@ -191,13 +221,18 @@ def _stamp(path: Path) -> _Stamp:
 # the last few.
 @functools.lru_cache(maxsize=4)
 def _open(path: Path, _: _Stamp) -> Any:
-    return uproot.open({path: None}, handler=_Source, array_cache=None)
+    with decoding(path):
+        file = uproot.open({path: None}, handler=_Source, array_cache=None)
+        file.classnames()  # reads the folders
+    return file
 
 
 @functools.lru_cache(maxsize=4)
 def _open_tree(path: Path, stamp: _Stamp, name: str) -> _Tree | _NTuple:
     file = _open(path, stamp)
-    return _KINDS[file.classname_of(name)](file[name])
+    with decoding(path):
+        kind, tree = file.classname_of(name), file[name]
+    return _KINDS[kind](path, tree)
 
 
 class _Source(uproot.source.chunk.Source):  # type: ignore[misc]
@@ -209,19 +244,30 @@ class _Source(uproot.source.chunk.Source):  # type: ignore[misc]
         super().__init__()
         self._file_path = file_path
         self._num_bytes = Path(file_path).stat().st_size
+        self.sealed: set[tuple[int, int]] = set()  # ranges that a checksum follows
 
     def chunk(self, start: int, stop: int) -> Any:
-        count = max(min(stop, self._num_bytes) - start, 0)
-        data = np.fromfile(self._file_path, np.uint8, count, offset=start)
+        if (start, stop) in self.sealed:
+            data = self._read(start, stop + root_checks.CHECKSUM_BYTES)
+            data = root_checks.verified(data, "a page")
+        else:
+            data = self._read(start, stop)
         return uproot.source.chunk.Chunk(
             self, start, stop, uproot.source.futures.TrivialFuture(data)
         )
+
+    def _read(self, start: int, stop: int) -> Any:
+        if not 0 <= start <= self._num_bytes:
+            raise ValueError("it points outside itself")
+        count = max(min(stop, self._num_bytes) - start, 0)
+        return np.fromfile(self._file_path, np.uint8, count, offset=start)
 
     def chunks(
         self, ranges: Sequence[tuple[int, int]], notifications: queue.Queue[Any]
     ) -> list[Any]:
         chunks = [self.chunk(start, stop) for start, stop in ranges]
-        for chunk in chunks:
+        for chunk in chunks:  # uproot asks for nothing but baskets this way
+            root_checks.verify_basket(chunk.raw_data)
             notifications.put(chunk)
         return chunks
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,6 +15,8 @@ import awkward as ak
 CHUNK_BYTES = 2_000_000
 
 _LISTS = (ak.types.ListType, ak.types.RegularType)
+# Libraries do not always raise NotImplementedError for what they lack.
+_UNSUPPORTED = re.compile(r"(?i)unsupported|not (yet )?(supported|implemented)")
 
 Columns: TypeAlias = dict[str, ak.Array]
 
@@ -77,22 +80,49 @@ def tightened(column: ak.Array) -> ak.Array:
 
 
 class UnreadableError(ValueError):
-    """An input is damaged, or is not what it seems."""
+    """An input cannot be read. The arguments are its path and the cause."""
 
     def __str__(self) -> str:
         return "cannot read {}: {}".format(*self.args)
 
 
+def damaged(path: Path, detail: str) -> UnreadableError:
+    return UnreadableError(path, f"it is damaged or truncated ({detail})")
+
+
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
-    """Name the file in whatever goes wrong."""
+    """Name the file in whatever goes wrong, without blaming it: the fault may be ours."""
     try:
         yield
     except (ImportError, MemoryError, UnreadableError):
         raise
-    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
-        raise UnreadableError(path, error.strerror or str(error)) from error
-    # A damaged file fails with whatever its decompressor or deserialiser raises.
     except Exception as error:
-        detail = textwrap.shorten(str(error), 100) or type(error).__name__
-        raise UnreadableError(path, f"it is damaged or truncated ({detail})") from error
+        cause = _other_cause(error) or f"{type(error).__name__}: {_detail(error)}"
+        raise UnreadableError(path, cause) from error
+
+
+@contextmanager
+def decoding(path: Path) -> Iterator[None]:
+    """Around a library's decompressor or deserialiser alone, whose failure means damage."""
+    try:
+        yield
+    except (ImportError, MemoryError, UnreadableError):
+        raise
+    except Exception as error:
+        if cause := _other_cause(error):
+            raise UnreadableError(path, cause) from error
+        raise damaged(path, _detail(error) or type(error).__name__) from error
+
+
+def _other_cause(error: Exception) -> str | None:
+    if isinstance(error, OSError) and error.errno:  # from the system, not a decoder
+        return error.strerror
+    if isinstance(error, NotImplementedError) or _UNSUPPORTED.search(_detail(error)):
+        return f"it uses a feature that is not supported ({_detail(error)})"
+    return None
+
+
+def _detail(error: Exception) -> str:
+    # uproot ends its messages with the path, which ours already have.
+    return textwrap.shorten(str(error).partition("\nin file ")[0], 100)
