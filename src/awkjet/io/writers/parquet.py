@@ -14,9 +14,14 @@ DEFAULT_NAME = "jets"
 FORMAT_VERSION = 1
 
 
-def columns_to_keep(wanted: list[str], _: Mapping[str, str], name: str) -> list[str]:
-    if name in wanted:
-        raise ValueError(f"cannot keep {name}: give the jets another --name")
+def columns_to_keep(
+    wanted: list[str], types: Mapping[str, str], name: str
+) -> list[str]:
+    for column in wanted:
+        if column.partition(".")[0] == name:
+            raise ValueError(f"cannot keep {column}: give the jets another --name")
+        if types[column].endswith("decimal"):
+            raise ValueError(f"cannot keep {column}: its decimals would be rounded")
     return wanted
 
 
@@ -30,7 +35,11 @@ def write_jets(
         return ak.Array({name: jets, **rows.kept}, attrs={"awkjet": metadata})
 
     try:
-        ak.to_parquet_row_groups(map(as_records, chunks), path)
+        ak.to_parquet_row_groups(
+            map(as_records, chunks),
+            path,
+            parquet_extra_options={"write_page_checksum": True},
+        )
     except RuntimeError as error:
         # After a failed write, closing the file fails too and hides the cause.
         if isinstance(error.__context__, OSError):
