@@ -59,6 +59,19 @@ def minimums(session: nox.Session) -> None:
     session.run("pytest", "-n", "auto", *session.posargs)
 
 
+@nox.session(
+    default=False,
+    venv_backend="micromamba|mamba|conda",
+    # Installed together with Python, whose newest version ROOT may not support yet.
+    venv_params=["--channel=conda-forge", "root_base"],
+)
+def root(session: nox.Session) -> None:
+    """Read our ROOT files with ROOT itself, from conda-forge."""
+    install_with(session, "test")
+    session.run("root-config", "--version")  # or the tests would skip
+    session.run("pytest", "tests/test_root_output.py", *session.posargs)
+
+
 @nox.session
 def docs(session: nox.Session) -> None:
     """Build the manual into build/html; a warning is an error."""

@@ -1,6 +1,8 @@
 """A ROOT tree of flat branches, as in NanoAOD."""
 
+import hashlib
 import json
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -19,22 +21,37 @@ FORMAT_VERSION = 1
 
 # coffea opens no tree without these.
 _IDENTIFIERS = ("run", "luminosityBlock", "event")
+_STORABLE = re.compile(r"bool|u?int\d+|float(32|64)")
+# The keys of the metadata that differ among outputs which belong in one chain.
+_INCIDENTAL = ("format_version", "version", "keep", "inputs")
 
 
 def columns_to_keep(
     wanted: list[str], types: Mapping[str, str], name: str
 ) -> list[str]:
     """With the event's identifiers, and the counters of lists, where the input has them."""
+    taken = {start + ours for ours in _collections(name) for start in ("", "n")}
     for column in wanted:
-        if column.partition("_")[0].removeprefix("n") in _collections(name):
+        if column.partition("_")[0] in taken:
             raise ValueError(f"cannot keep {column}: give the jets another --name")
-        if "var" in types[column] and types[column].count("*") > 1:
+        if obstacle := _obstacle(column, types[column]):
             raise ValueError(
-                f"cannot keep {column} in a ROOT tree: it has nested lists"
+                f"cannot keep {column} in a ROOT tree: {obstacle}; write Parquet instead"
             )
-    counters = [_shared_counter(column) for column in wanted if "var" in types[column]]
+    counters = ["n" + c.partition("_")[0] for c in wanted if "var" in types[c]]
     scalars = [c for c in (*_IDENTIFIERS, *counters) if "*" not in types.get(c, "*")]
-    return list(dict.fromkeys([*scalars, *wanted]))
+    storable = [column for column in scalars if not _obstacle(column, types[column])]
+    return list(dict.fromkeys([*storable, *wanted]))
+
+
+def _obstacle(column: str, kind: str) -> str | None:
+    if "var" in kind and kind.count("*") > 1:
+        return "it has nested lists"
+    if not _STORABLE.fullmatch(item := kind.rsplit(maxsplit=1)[-1].lstrip("?")):
+        return f"it holds {item}"
+    if not re.fullmatch(r"[^\[\]/]+", column):
+        return "a branch's name cannot be empty, or have brackets or a slash"
+    return None
 
 
 def write_jets(
@@ -46,9 +63,9 @@ def write_jets(
         uproot.recreate(raw, compression=uproot.ZSTD(1)) as file,
     ):
         file[METADATA_KEY] = json.dumps(metadata)
-        tree, entries = None, 0
+        tree, entries, tag = None, 0, _tag(metadata)
         for rows in chunks:
-            branches, counters = _branches(rows, name, entries)
+            branches, counters = _branches(rows, name, tag, entries)
             if tree is None:
                 types = {key: values.type.content for key, values in branches.items()}
                 tree = file.mktree("Events", types, counter_name=counters.__getitem__)
@@ -61,12 +78,23 @@ def _collections(name: str) -> tuple[str, str]:
     return name, f"{name}Constituent"
 
 
-def _shared_counter(column: str) -> str:
-    return "n" + column.partition("_")[0]
+def _tag(metadata: Mapping[str, object]) -> str:
+    """What ends the names of the jets' counters.
+
+    ROOT looks for the counter of a friend's list by name, in the main tree first and then in
+    each friend. So ours must differ from NanoAOD's nJet, and from that of other jets of ours.
+    A chain needs one name in all its files, so the tag follows from the options alone.
+    """
+    options = {
+        key: value
+        for key, value in metadata.items()
+        if key not in _INCIDENTAL and value is not None
+    }
+    return hashlib.sha256(json.dumps(options, sort_keys=True).encode()).hexdigest()[:8]
 
 
 def _branches(
-    rows: Rows, name: str, first_entry: int
+    rows: Rows, name: str, tag: str, first_entry: int
 ) -> tuple[dict[str, ak.Array], dict[str, str]]:
     """The branches, and the name of the counter of each that is a list."""
     entries = np.arange(first_entry, first_entry + len(rows.jets), dtype=np.uint64)
@@ -79,15 +107,20 @@ def _branches(
         branches[column] = tightened(values)
         if has_options(branches[column]):
             raise ValueError(f"cannot keep {column} in a ROOT tree: values are missing")
-        if isinstance(branches[column].type.content, ak.types.ListType):
-            shared = _shared_counter(column)
-            counters[column] = shared if shared in rows.kept else f"n{column}"
     for collection, fields in zip(_collections(name), _flat(rows.jets), strict=True):
         for field, values in fields.items():
+            if (counter := f"n{collection}") not in branches:  # coffea needs this name
+                branches[counter] = ak.values_astype(ak.num(values), np.int32)
             branches[f"{collection}_{field}"] = values
-            counters[f"{collection}_{field}"] = f"n{collection}"
-    for counter in counters.values():  # uproot fills these itself
-        branches.pop(counter, None)
+            counters[f"{collection}_{field}"] = f"{counter}_{tag}"
+    # uproot fills the counters. Only all the entries could tell whether a kept nB counts
+    # B_v, so every kept list has a counter of its own, by a name that is free.
+    for column in rows.kept:
+        if isinstance(branches[column].type.content, ak.types.ListType):
+            counter = f"n{column}"
+            while counter in branches or counter in counters.values():
+                counter += "_"
+            counters[column] = counter
     return branches, counters
 
 
