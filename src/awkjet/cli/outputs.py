@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import functools
 import hashlib
 import json
 import os
@@ -10,6 +11,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import xxhash
 
 import awkjet
 from awkjet.io.readers.table import UnreadableError, reading
@@ -28,7 +31,19 @@ class Output:
     sources: list[Source]
     name: str  # of the jets
     keep: list[str]
-    metadata: dict[str, Any]
+    description: dict[str, Any]  # the metadata, but for the inputs' checksums
+    modified: list[int]  # the inputs' times, from before any particle was read
+
+    @functools.cached_property
+    def metadata(self) -> dict[str, Any]:
+        """It takes reading the inputs whole, so that waits for this output's turn."""
+        inputs = [
+            {**given, "checksum": _checksum(source.path, modified)}
+            for given, source, modified in zip(
+                self.description["inputs"], self.sources, self.modified, strict=True
+            )
+        ]
+        return {**self.description, "inputs": inputs}
 
 
 def plan_outputs(
@@ -109,7 +124,8 @@ def _describe(
             for source in sources
         ],
     }
-    return Output(path, sources, name, keep, json.loads(json.dumps(metadata)))
+    modified = [source.path.stat().st_mtime_ns for source in sources]
+    return Output(path, sources, name, keep, json.loads(json.dumps(metadata)), modified)
 
 
 def _origin(source: Source) -> dict[str, Any]:
@@ -142,7 +158,7 @@ def _columns_to_keep(
 
 
 def _fingerprint(path: Path) -> str:
-    """The size and both ends, where formats keep an identifier, an index or a checksum."""
+    """The size and both ends: enough to tell most files apart without reading them."""
     with reading(path), path.open("rb") as file:
         head = file.read(_FINGERPRINT_BYTES)
         size = file.seek(0, os.SEEK_END)
@@ -150,22 +166,47 @@ def _fingerprint(path: Path) -> str:
         return f"{size}-{hashlib.sha256(head + file.read()).hexdigest()[:16]}"
 
 
+def _checksum(path: Path, modified: int) -> str:
+    with reading(path), path.open("rb") as file:
+        digest = hashlib.file_digest(file, xxhash.xxh3_128)
+        if path.stat().st_mtime_ns != modified:
+            raise UnreadableError(path, "it changed while it was being read")
+    return digest.hexdigest()
+
+
 def _is_finished(output: Output, overwrite: bool) -> bool:
     if not output.path.exists():
         return False
+    obstacle = _obstacle_to_resuming(output)
+    if obstacle and not overwrite:
+        raise FileExistsError(
+            f"cannot resume: {output.path} {obstacle}; pass --overwrite to replace it"
+        )
+    return not obstacle
+
+
+def _obstacle_to_resuming(output: Output) -> str | None:
     try:
         with reading(output.path):
-            found = _essentials(writer_for(output.path).read_metadata(output.path))
-    except UnreadableError:
-        found = {}
-    wanted = _essentials(output.metadata)
-    changed = [key for key in wanted | found if wanted.get(key) != found.get(key)]
-    if changed and not overwrite:
-        cause = f"differs in {changed[0]}" if found else "is no output of awkjet"
-        raise FileExistsError(
-            f"cannot resume: {output.path} {cause}; pass --overwrite to replace it"
+            metadata = writer_for(output.path).read_metadata(output.path)
+            found = _essentials(metadata)
+    except UnreadableError as error:
+        return f"is no output of awkjet that can be read: {error.args[1]}"
+    if not found:
+        return "is no output of awkjet"
+    wanted = _essentials(output.description)
+    for key in wanted | found:
+        if wanted.get(key) != found.get(key):
+            return f"differs in {key}"
+    if any("checksum" not in given for given in metadata["inputs"]):
+        return (
+            "is from an earlier awkjet, which recorded too little of its input "
+            "to show that it is unchanged"
         )
-    return not changed
+    for then, now in zip(metadata["inputs"], output.metadata["inputs"], strict=True):
+        if then["checksum"] != now["checksum"]:
+            return f"differs in inputs: the content of {now['file']} has changed"
+    return None
 
 
 def _essentials(metadata: dict[str, Any]) -> dict[str, Any]:
