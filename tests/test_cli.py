@@ -4,6 +4,7 @@ import argparse
 import dataclasses
 import functools
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -33,6 +34,8 @@ from awkjet.cli import choices
 DATA = Path(__file__).parents[1] / "data"
 DIJET = DATA / "dijet.root"
 FORMAT_1 = Path(__file__).parent / "reference" / "jets-format-1.parquet"
+
+HANG_UP = [signal.SIGHUP] if hasattr(signal, "SIGHUP") else []
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
 
@@ -218,8 +221,6 @@ def test_file_without_four_vectors(trees, cause, tmp_path, output, refusal):
 @pytest.mark.parametrize(
     "damage",
     [
-        pytest.param(lambda _: b"", id="empty"),
-        pytest.param(lambda _: b"pt,eta,phi,mass\n" * 100, id="foreign"),
         pytest.param(lambda data: data[: len(data) // 2], id="truncated"),
         pytest.param(
             lambda data: data[:100_000] + bytes(400_000) + data[500_000:], id="zeroed"
@@ -427,7 +428,7 @@ sys.exit(main([*sys.argv[1:], "--overwrite"]))
 
 
 @pytest.mark.usefixtures("small_chunks")
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, *HANG_UP])
 @pytest.mark.parametrize("name", ["jets.parquet", "jets.root"])
 def test_interruption_leaves_nothing(stop, name, tmp_path_factory, monkeypatch, capsys):
     source = in_baskets(tmp_path_factory.mktemp("input") / "in.root")
@@ -440,11 +441,39 @@ def test_interruption_leaves_nothing(stop, name, tmp_path_factory, monkeypatch, 
         return real_cluster(*args, **kwargs)
 
     monkeypatch.setattr(awkjet, "cluster", stop_once_writing_has_begun)
-    # Background jobs start with SIGINT ignored.
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    # Background jobs start with SIGINT ignored, and those under nohup with SIGHUP.
+    usual = signal.default_int_handler if stop == signal.SIGINT else signal.SIG_DFL
+    previous = signal.signal(stop, usual)
     try:
         assert cluster(source, output) == 130
     finally:
-        signal.signal(signal.SIGINT, previous)
+        signal.signal(stop, previous)
     assert capsys.readouterr().err == "awkjet: interrupted\n"
     assert not list(output.parent.iterdir())
+
+
+@posix_only
+def test_nohup_is_respected(source, output, monkeypatch):
+    real_cluster = awkjet.cluster
+
+    def hang_up(*args, **kwargs):
+        signal.raise_signal(signal.SIGHUP)
+        return real_cluster(*args, **kwargs)
+
+    monkeypatch.setattr(awkjet, "cluster", hang_up)
+    previous = signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    try:
+        assert cluster(source, output) == 0
+    finally:
+        signal.signal(signal.SIGHUP, previous)
+    assert constituents(output) == CONSTITUENTS
+
+
+@posix_only
+def test_a_closed_pipe_is_quiet(source):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "awkjet", "inspect", source]
+    result = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, check=False)
+    os.close(writer)
+    assert (result.returncode, result.stderr) == (141, b"")

@@ -2,18 +2,28 @@
 
 import argparse
 import gc
+import os
 import signal
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import awkjet
 from awkjet.cli import cluster, inspect
 
+# Batch systems stop jobs with the first, and a terminal that closes sends the second.
+_STOPS = [
+    getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)
+]
+_CLOSED_PIPE = 141  # as a shell reports SIGPIPE
+
 
 def command() -> int:
     """`main` for a process that ends with it."""
-    status = main()
+    try:
+        status = main()
+    finally:
+        _drop_unwritable_output()
     gc.freeze()  # searching all of Numba's objects for garbage would delay the exit
     return status
 
@@ -24,24 +34,51 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with _interrupt_on_termination():
             arguments.run(arguments)
+            print(end="", flush=True)  # so that a failure to print shows here
     except KeyboardInterrupt:
-        print("awkjet: interrupted", file=sys.stderr)
+        _report("interrupted")
         return 128 + signal.SIGINT
+    except BrokenPipeError:
+        return _CLOSED_PIPE
     except (ImportError, MemoryError, OSError, TypeError, ValueError) as error:
         cause = str(error).partition("\n")[0] or type(error).__name__
-        print(f"awkjet: error: {cause}", file=sys.stderr)
+        _report(f"error: {cause}")
         return 1
     return 0
 
 
+def _report(message: str) -> None:
+    with suppress(OSError):  # the terminal may be gone
+        print(f"awkjet: {message}", file=sys.stderr)
+
+
+def _drop_unwritable_output() -> None:
+    """Python would try again as it exits, complain, and change the exit status."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 @contextmanager
 def _interrupt_on_termination() -> Iterator[None]:
-    # Batch systems stop jobs with SIGTERM, which would otherwise skip the clean-up.
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    """These signals would otherwise skip the clean-up. One that nohup ignores stays so."""
+    stops = [stop for stop in _STOPS if signal.getsignal(stop) != signal.SIG_IGN]
+
+    def interrupt(*_: object) -> None:
+        # A hang-up comes from both the shell and the terminal. The second must not
+        # interrupt the clean-up.
+        for stop in stops:
+            signal.signal(stop, lambda *_: None)
+        raise KeyboardInterrupt
+
+    previous = {stop: signal.signal(stop, interrupt) for stop in stops}
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        for stop, handler in previous.items():
+            signal.signal(stop, handler)
 
 
 def _parser() -> argparse.ArgumentParser:
