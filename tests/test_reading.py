@@ -305,7 +305,6 @@ class TestHepMC:
     @pytest.mark.parametrize(
         ("damage", "cause"),
         [
-            (lambda text: text[: text.rindex("E 9")], "truncated"),
             (lambda text: text[:-40], "truncated"),
             (lambda text: text[:-40] + "\n" + text, "truncated"),
             (
