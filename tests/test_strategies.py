@@ -10,8 +10,12 @@ from support.definitions import kt_family, off_cylinder, on_cylinder, radii
 from support.events import WITH_TIES, WITHOUT_TIES, batch, cartesian, random_events
 
 import awkjet
+from awkjet._arrays.particle_lists import ParticleLists
 from awkjet._kernels import merge_loop
+from awkjet._kernels.compiler import Scratch, kernel, new
+from awkjet._kernels.history import EventHistory, History
 from awkjet.clustering.strategies import STRATEGIES
+from awkjet.clustering.translation import measure_of, scheme_of
 
 served = st.one_of(
     st.tuples(st.just("plain"), kt_family),
@@ -118,6 +122,70 @@ def test_auto_leaves_only_clumps_to_delaunay(monkeypatch):
         ("Delaunay", [False, True, False]),
     ]
     assert ak.array_equal(jets, awkjet.cluster(particles, "kt", strategy="tiled"))
+
+
+def shaped(shape, n, width):
+    random = np.random.default_rng(4)
+    (a, b), k = random.uniform(-1, 1, (2, n)), np.arange(n)
+    y, phi = {
+        "clump": (width * a, width * b),
+        "three clumps": (k % 3 + width * a, k % 3 + width * b),
+        "on a background": np.where(k % 2, [width * a, width * b], [4 * a, np.pi * b]),
+        "line in y": (width * a, 0.0),
+        "line in phi": (0.0, width * b),
+        "diagonal": (width * a, width * a),
+        "ring": (width * np.cos(np.pi * a), width * np.sin(np.pi * a)),
+    }[shape]
+    return cartesian(random.exponential(1.0, n) + 0.1, 0.5 + y, 1.0 + phi)
+
+
+@kernel
+def accepts(scratch, measure, scheme, strategy, particles, history):
+    """Whether a strategy takes up the first event, without clustering it."""
+    finder = strategy.new_finder(scratch, measure, history.largest_event())
+    scheme.reserve(scratch, history.largest_event())
+    event = new(scratch, EventHistory)
+    history.open(0, event)
+    points = finder.input_points()
+    n = merge_loop._load_inputs(measure, scheme, particles, 0, event, points)
+    return finder.start(measure, event, n)
+
+
+@pytest.mark.parametrize(
+    ("shape", "n", "width", "p", "quicker"),
+    [
+        ("clump", 200_000, 1e-3, -1, "delaunay"),
+        ("clump", 400_000, 1e-2, -1, "delaunay"),
+        ("clump", 20_000, 1e-3, -1, "tiled"),
+        ("clump", 100_000, 0.1, -1, "tiled"),
+        ("clump", 100_000, 3.0, -1, "tiled"),
+        ("clump", 30_000, 1e-6, 1, "delaunay"),
+        ("clump", 30_000, 1e-6, 0, "delaunay"),
+        ("clump", 30_000, 1e-6, -0.2, "delaunay"),
+        ("clump", 50_000, 1e-2, -0.2, "tiled"),
+        ("clump", 10_000, 0.0, -1, "delaunay"),
+        ("three clumps", 200_000, 1e-3, -1, "delaunay"),
+        ("on a background", 200_000, 1e-3, -1, "delaunay"),
+        ("line in phi", 20_000, 1e-3, -1, "delaunay"),
+        ("line in phi", 200_000, 0.1, -1, "delaunay"),
+        ("line in y", 100_000, 1.0, -1, "tiled"),
+        ("diagonal", 50_000, 1e-3, -1, "tiled"),
+        ("diagonal", 400_000, 1e-3, -2, "tiled"),
+        ("ring", 400_000, 1e-3, -1, "tiled"),
+    ],
+)
+def test_auto_chooses_the_quicker_strategy(shape, n, width, p, quicker):
+    definition = awkjet.GenKt(0.4, p)
+    offsets, particles = ParticleLists(batch([shaped(shape, n, width)])).read(0, 1)
+    stays = Scratch.create(np.zeros(1, np.int64)).run(
+        accepts,
+        measure_of(definition),
+        scheme_of(definition),
+        STRATEGIES["auto"][0],
+        particles,
+        History.allocate(offsets),
+    )
+    assert ("tiled" if stays else "delaunay") == quicker
 
 
 @pytest.mark.parametrize(

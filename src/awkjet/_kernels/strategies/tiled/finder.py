@@ -33,6 +33,7 @@ from awkjet._kernels.points import Point, Points
 from awkjet._kernels.strategies import GONE, UNKNOWN, Finder, Strategy
 from awkjet._kernels.strategies.lookahead import Lookahead, new_lookahead
 from awkjet._kernels.strategies.tiled.cells import Cells, most_slots, new_cells
+from awkjet._kernels.strategies.tiled.forecast import is_bad_case
 from awkjet._kernels.strategies.tiled.prefetching import prefetch_steps
 from awkjet._kernels.strategies.tiled.search import find_first_keys, search
 from awkjet._kernels.strategies.tiled.tiling import Tiling
@@ -100,7 +101,9 @@ class TiledFinder(Finder):
         tiling.reset()
         if n_live < event.n_inputs or self.settings.needs_cells(measure, n_live):
             self._sort(measure)
-            if self.settings.declines and tiling.is_bad_case(measure):
+            if self.settings.declines and is_bad_case(
+                measure, cells, n_live, tiling.reach
+            ):
                 return False
         find_first_keys(self.scratch, measure, cells, min(tiling.reach, measure.radius))
         self._restart_queue(measure)

@@ -61,6 +61,23 @@ def _scan(
 
 
 @inline
+def ring_runs(
+    cells: Cells, point: Point, sector: int, outer: float, inner: float
+) -> tuple[int, int, int, int]:
+    """The ends of the two runs of slots in which a sector crosses a ring. They may overlap."""
+    grid, row = cells.grid, sector * cells.grid.n_bins
+    near, far = grid.sector_offsets(sector, point.v)
+    outer = sqrt(maximum(outer * outer * (1 + 1e-12) - near * near, 0.0))
+    inner = sqrt(maximum(inner * inner - far * far, 0.0))
+    return (
+        cells.starts[row + grid.bin_of(point.u - outer)],
+        cells.stops[row + grid.bin_of(point.u - inner)],
+        cells.starts[row + grid.bin_of(point.u + inner)],
+        cells.stops[row + grid.bin_of(point.u + outer)],
+    )
+
+
+@inline
 def _scan_ring(
     measure: Measure,
     cells: Cells,
@@ -70,25 +87,10 @@ def _scan_ring(
     inner: float,
     nearest: Nearest,
 ) -> Nearest:
-    """Scan the two runs in which a sector crosses a ring around the point."""
-    grid, row = cells.grid, sector * cells.grid.n_bins
-    near, far = grid.sector_offsets(sector, point.v)
-    outer = sqrt(maximum(outer * outer * (1 + 1e-12) - near * near, 0.0))
-    inner = sqrt(maximum(inner * inner - far * far, 0.0))
-    start, stop = (
-        cells.starts[row + grid.bin_of(point.u - outer)],
-        cells.stops[row + grid.bin_of(point.u - inner)],
-    )
-    nearest = _scan(measure, cells.slots, point, start, stop, nearest)
-    start = max(cells.starts[row + grid.bin_of(point.u + inner)], round_up(stop))
-    return _scan(
-        measure,
-        cells.slots,
-        point,
-        start,
-        cells.stops[row + grid.bin_of(point.u + outer)],
-        nearest,
-    )
+    start, pause, resume, stop = ring_runs(cells, point, sector, outer, inner)
+    nearest = _scan(measure, cells.slots, point, start, pause, nearest)
+    resume = max(resume, round_up(pause))
+    return _scan(measure, cells.slots, point, resume, stop, nearest)
 
 
 @inline

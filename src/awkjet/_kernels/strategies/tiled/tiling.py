@@ -6,27 +6,21 @@ import math
 
 from awkjet._kernels.compiler import Struct, inline, outline
 from awkjet._kernels.elementary import TWO_PI
-from awkjet._kernels.measures import Measure
 from awkjet._kernels.strategies.tiled.cells import Cells
 from awkjet._kernels.strategies.tiled.grid import survey
 
 _NEAR_RADIUS = 1.2  # a reach within this factor of the radius is not worth its cost
 _REACH_GROWTH = 1.4
 _CROWDED = 3.0  # how far the density may exceed its estimate before cells are refined
-# Where the Delaunay strategy overtakes. It is slower when hard particles go first, since
-# they have many neighbours.
-_MOST_CELL_MATES = 3_000
-_MOST_CELL_MATES_HARD_FIRST = 25_000
 
 
 class Tiling(Struct):
     reach: float  # infinite if searches go as far as the measure's radius
     least_reach: float
-    cell_mates: float  # how many others share a typical particle's cell
 
     @inline
     def reset(self) -> None:
-        self.reach, self.least_reach, self.cell_mates = math.inf, 0.0, 0.0
+        self.reach, self.least_reach = math.inf, 0.0
 
     @inline
     def reach_further(self) -> None:
@@ -43,17 +37,9 @@ class Tiling(Struct):
             reach = max(spacings / math.sqrt(density), self.least_reach)
             self.reach = reach if _NEAR_RADIUS * reach < radius else math.inf
             grid.divide(y_min, y_max, n, density, min(self.reach, radius))
-            self.cell_mates = cells.count() / n
+            cell_mates = cells.count() / n  # of a typical particle
             # What a typical particle sees can be far more than the mean density.
-            seen = self.cell_mates * grid.bins_per_y * grid.sectors_per_phi
+            seen = cell_mates * grid.bins_per_y * grid.sectors_per_phi
             if seen < _CROWDED * density:
                 break
             density = seen
-
-    @inline
-    def is_bad_case(self, measure: Measure) -> bool:
-        """Whether most particles are in clumps that the cells cannot resolve."""
-        hard_first = measure.power < 0.0
-        return self.cell_mates > (
-            _MOST_CELL_MATES_HARD_FIRST if hard_first else _MOST_CELL_MATES
-        )
