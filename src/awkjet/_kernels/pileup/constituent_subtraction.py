@@ -3,6 +3,9 @@
 Pairs trade pt in the order of pt^α ΔR², and each trade exhausts one of the two. So only a
 particle's nearest live ghost matters. Ghosts only ever vanish, so a particle's key stays a
 lower bound, and it needs to search again only when that key is the smallest.
+
+In a crowd, though, all particles want the same ghost, and all search again when it has gone.
+An event that wastes too many searches so is finished by a `Chain`, which wastes none.
 """
 
 from __future__ import annotations
@@ -33,7 +36,12 @@ from awkjet._kernels.kinematics import (
     pt_squared,
 )
 from awkjet._kernels.pileup.tiles import Survivors, Tiling, positive_phi
-from awkjet._kernels.tournament import new_tournament
+from awkjet._kernels.pileup.weighted_tree import (
+    NO_POINT,
+    WeightedTree,
+    new_weighted_tree,
+)
+from awkjet._kernels.tournament import Tournament, new_tournament
 
 _NO_GHOST = -1
 
@@ -44,6 +52,9 @@ class Matching(Struct):
     largest_sinh_eta: float
     max_distance: float
     alpha: float
+    # Searches for each particle and ghost, before the chain takes over. It changes only the
+    # time, and which of exactly tied pairs goes first.
+    patience: int = 8
 
 
 class Ghosts(Struct):
@@ -73,6 +84,15 @@ class Ghosts(Struct):
         self.right[ghost] = ghost + 1 - (n if ghost + 1 == (row + 1) * n else 0)
         self.n_in_row[row] -= 1
         self.n_live -= 1
+
+    @inline
+    def place(self, ghost: int) -> Angles:
+        tiling = self.tiling
+        row = ghost // tiling.n_columns
+        return Angles(
+            (row + 0.5) * tiling.height - tiling.half_range,
+            (ghost - row * tiling.n_columns + 0.5) * tiling.width,
+        )
 
     @outline
     def nearest(self, y: float, phi: float, limit: float) -> tuple[int, float]:
@@ -144,13 +164,120 @@ class Debtors(Struct):
         return math.inf if ghost == _NO_GHOST else self.weight[at] * distance
 
     @inline
-    def trade(self, at: int, ghosts: Ghosts) -> None:
-        ghost = self.ghost[at]
+    def trade(self, at: int, ghosts: Ghosts, ghost: int) -> None:
         amount = min(self.pt[at], ghosts.pt[ghost])
         self.pt[at] -= amount
         ghosts.pt[ghost] -= amount
         if amount > 0.0 and ghosts.pt[ghost] == 0.0:
             ghosts.remove(ghost)
+
+
+class Chain(Struct):
+    """Pairs with falling keys, each of which shares a member with the one before.
+
+    A pair that is the best of both its members may trade at once, since no pair that goes
+    before it can touch either. Following better pairs leads to such a one. After its trade
+    the rest of the chain still holds, so each trade costs only a few searches.
+    """
+
+    tree: WeightedTree  # of the particles that have pt left
+    particle: Indices
+    ghost: Indices
+    key: Floats
+    length: int
+    limit: float  # on ΔR²
+
+    @outline
+    def trade_all(
+        self, scratch: Scratch, debtors: Debtors, n: int, ghosts: Ghosts
+    ) -> None:
+        self._plant(scratch, debtors, n)
+        self.length = at = 0
+        while at < n and ghosts.n_live:
+            scratch.check_stop()
+            if self.length:
+                self._advance(debtors, ghosts)
+            elif not self._extend_from_particle(debtors, at, ghosts, math.inf):
+                at += 1
+
+    @inline
+    def _plant(self, scratch: Scratch, debtors: Debtors, n: int) -> None:
+        tree, n_live = self.tree, 0
+        for at in range(n):
+            tree.y[at], tree.phi[at] = debtors.y[at], positive_phi(debtors.phi[at])
+            tree.weight[at], tree.points[n_live] = debtors.weight[at], at
+            n_live += debtors.pt[at] > 0.0
+        tree.build(scratch, n_live)
+
+    @inline
+    def _advance(self, debtors: Debtors, ghosts: Ghosts) -> None:
+        """Add a better pair than the last, or else let the last trade and drop it."""
+        last = self.length - 1
+        at, ghost, key = self.particle[last], self.ghost[last], self.key[last]
+        if debtors.pt[at] > 0.0 and ghosts.pt[ghost] > 0.0:
+            # Particles and ghosts choose in turn, and the chooser has no better pair.
+            if last % 2:
+                if self._extend_from_particle(debtors, at, ghosts, key):
+                    return
+            elif self._extend_from_ghost(ghosts, ghost, key):
+                return
+            debtors.trade(at, ghosts, ghost)
+            if debtors.pt[at] == 0.0:
+                self.tree.remove(at)
+        self.length = last
+
+    @outline
+    def _extend_from_particle(
+        self, debtors: Debtors, at: int, ghosts: Ghosts, below: float
+    ) -> bool:
+        key = debtors.search(at, ghosts, self.limit)
+        return key < below and self._append(at, debtors.ghost[at], key)
+
+    @inline
+    def _extend_from_ghost(self, ghosts: Ghosts, ghost: int, below: float) -> bool:
+        y, phi = ghosts.place(ghost)
+        at, key = self.tree.least(y, phi, self.limit, below)
+        return at != NO_POINT and self._append(at, ghost, key)
+
+    @inline
+    def _append(self, at: int, ghost: int, key: float) -> bool:
+        # Each ghost is in at most two pairs, unless rounding splits a tie between ghosts.
+        if self.length == len(self.key):
+            return False
+        self.particle[self.length], self.ghost[self.length] = at, ghost
+        self.key[self.length] = key
+        self.length += 1
+        return True
+
+
+@outline
+def _new_chain(scratch: Scratch, capacity: int, n_ghosts: int, limit: float) -> Chain:
+    chain, longest = new(scratch, Chain), 2 * n_ghosts + 2
+    chain.tree, chain.limit = new_weighted_tree(scratch, capacity), limit
+    chain.particle = take(scratch, longest, np.int32)
+    chain.ghost = take(scratch, longest, np.int32)
+    chain.key = take(scratch, longest, np.float64)
+    return chain
+
+
+@inline
+def _trade_in_order(
+    scratch: Scratch,
+    queue: Tournament,
+    debtors: Debtors,
+    ghosts: Ghosts,
+    limit: float,
+    most_searches: int,
+) -> bool:
+    """Whether these searches were enough to finish."""
+    for _ in range(most_searches):
+        scratch.check_stop()
+        at, key = queue.top()
+        if key == math.inf or not ghosts.n_live:
+            return True
+        debtors.trade(at, ghosts, debtors.ghost[at])
+        queue.update(at, debtors.search(at, ghosts, limit))
+    return False
 
 
 @outline
@@ -191,6 +318,7 @@ def subtract_constituents(
     for number in range(len(rho)):
         most = max(most, offsets[number + 1] - offsets[number])
     ghosts, debtors = _new_ghosts(scratch, tiling), _new_debtors(scratch, most)
+    chain = _new_chain(scratch, most, len(ghosts.pt), limit)
     queue, keys = (
         new_tournament(scratch, most),
         take(scratch, most + 3 * WIDTH, np.float64),
@@ -202,13 +330,9 @@ def subtract_constituents(
         for at in range(n):
             keys[at] = debtors.search(at, ghosts, limit)
         queue.fill(keys, n, n)
-        while n and ghosts.n_live:
-            scratch.check_stop()
-            at, key = queue.top()
-            if key == math.inf:
-                break
-            debtors.trade(at, ghosts)
-            queue.update(at, debtors.search(at, ghosts, limit))
+        searches = matching.patience * (n + len(ghosts.pt))
+        if n and not _trade_in_order(scratch, queue, debtors, ghosts, limit, searches):
+            chain.trade_all(scratch, debtors, n, ghosts)
         for at in range(n):
             if debtors.pt[at] > 0.0:
                 angles = Angles(debtors.y[at], debtors.phi[at])
