@@ -15,9 +15,11 @@ from awkjet.clustering.areas import area_method
 from awkjet.clustering.plan import Plan
 from awkjet.clustering.requests import JetRequest
 
-from .events import ROOT, records, sample
+from .events import MOMENTUM, ROOT, records, sample
 
 STORED = ROOT / "tests" / "reference" / "pileup.parquet"
+VECTOR = [f"area_{name}" for name in MOMENTUM]
+DENSITIES = ("rho", "sigma", "rho_m", "sigma_m")
 # The cases that need FastJet's contribs, which its Python package lacks.
 CONTRIB_CASES = {
     "soft_killer": ("soft_killer", {"max_rapidity": 2.5, "tile_size": 0.4}),
@@ -48,6 +50,14 @@ def flat(values):
     return ak.to_numpy(ak.flatten(values, axis=None))
 
 
+def area_rows(jets):
+    return np.column_stack([flat(jets[name]) for name in ("area", *VECTOR)])
+
+
+def density_rows(background):
+    return np.column_stack([flat(background[name]) for name in DENSITIES])
+
+
 def central(particles, max_eta):
     return particles[abs(particles["pz"]) < pt_of(particles) * np.sinh(max_eta)]
 
@@ -60,12 +70,16 @@ def piled_up(n_events=3, collisions=10, max_eta=3.0):
     return ak.to_packed(central(events, max_eta))
 
 
+def mixed_events():
+    return ak.concatenate([piled_up(), sample("dijet")[:12], sample("minbias")[:8]])
+
+
 def ghosts_of(particles, definition, area):
-    """The ghosts that an area gives each event, and the area of one."""
+    """The ghosts that an area gives each event at R >= 0.2, and the area of one."""
     scratch, lists = Scratch.create(np.zeros(1, np.int64)), ParticleLists(particles)
     history = Plan(definition).history(scratch, *lists.read(0, len(particles)))
     jets = JetRequest(None, 0.0, False).select(scratch, history)
-    ((cells, share),) = area_method(definition, area).lattices()
+    ((cells, share),) = area_method(definition, area).lattices(area.ghost_area or 0.01)
     patches = lattice.Patches.allocate(len(particles))
     scratch.run(lattice.choose_patches, cells, history, jets, patches)
     offsets = offsets_of(patches.n_rows * cells.n_columns)

@@ -16,6 +16,7 @@ from awkjet._kernels.areas.sums import JetAreas, NodeAreas
 from awkjet._kernels.compiler import Floats, Ints, Scratch
 from awkjet._kernels.kinematics import Particles
 from awkjet._parallel import Columns
+from awkjet.clustering.ghost_sizes import GhostSizes
 from awkjet.clustering.ghosts import Clustered, JointEvents, ghost_scale
 from awkjet.clustering.translation import measure_of
 from awkjet.definitions.areas import (
@@ -101,19 +102,23 @@ class _Ghosted(AreaMethod):
     ) -> None:
         super().__init__(definition, radius)
         self._definition, self._area, self._half_range = definition, area, half_range
+        self._sizes = GhostSizes(definition, radius, area.ghost_area)
 
     def cost(self, counts: Ints) -> Floats:
+        return self._cost(counts, self._sizes.coarsest)
+
+    def _cost(self, counts: Ints, ghost_area: float) -> Floats:
         span = _USUAL_SPAN + 2 * self.MARGIN * self.radius
-        n_ghosts = 2 * math.pi * span / self._area.ghost_area
+        n_ghosts = 2 * math.pi * span / ghost_area
         return self._area.repeats * (self.GHOST_COST * n_ghosts + counts)
 
-    def lattices(self) -> Iterator[tuple[Lattice, float]]:
+    def lattices(self, ghost_area: float) -> Iterator[tuple[Lattice, float]]:
         """Each repeat's ghosts, and what one of them adds to the mean area."""
         # Ghosts further apart than R still sway their neighbours.
-        unit = max(self.radius, math.sqrt(self._area.ghost_area))
+        unit = max(self.radius, math.sqrt(ghost_area))
         for repeat in range(self._area.repeats):
             ghosts = Lattice(
-                **lattice.cells_of(self._area.ghost_area),
+                **lattice.cells_of(ghost_area),
                 margin=self.MARGIN * unit,
                 guard=self.GUARD * unit,
                 half_range=self._half_range and self._half_range + self.radius,
@@ -123,18 +128,42 @@ class _Ghosted(AreaMethod):
             )
             yield ghosts, ghosts.height * ghosts.width / self._area.repeats
 
+    def _add_to_nodes(
+        self, scratch: Scratch, real: Clustered, areas: NodeAreas
+    ) -> None:
+        for ghost_area, jets in self._sizes.groups(real.history, real.jets):
+            for ghosts, share in self.lattices(ghost_area):
+                self._add_ghosts(
+                    scratch, real._replace(jets=jets), ghosts, share, areas
+                )
+
+    def _add_ghosts(
+        self,
+        scratch: Scratch,
+        real: Clustered,
+        ghosts: Lattice,
+        share: float,
+        areas: NodeAreas,
+    ) -> None:
+        """Add one set of ghosts, to those events that have jets."""
+        raise NotImplementedError
+
 
 class _Replayed(_Ghosted):
     MARGIN = GUARD = 1.0
     GHOST_COST = 0.1
 
-    def _add_to_nodes(
-        self, scratch: Scratch, real: Clustered, areas: NodeAreas
+    def _add_ghosts(
+        self,
+        scratch: Scratch,
+        real: Clustered,
+        ghosts: Lattice,
+        share: float,
+        areas: NodeAreas,
     ) -> None:
         measure = measure_of(self._definition)
-        for ghosts, share in self.lattices():
-            arguments = ghosts, measure.power, measure.scale, share, areas
-            scratch.run(replay.replay_ghosts, real.history, real.jets, *arguments)
+        arguments = ghosts, measure.power, measure.scale, share, areas
+        scratch.run(replay.replay_ghosts, real.history, real.jets, *arguments)
 
 
 class _Joint(_Ghosted):
@@ -144,32 +173,29 @@ class _Joint(_Ghosted):
     GUARD = 6.0
     GHOST_COST = 1.0
 
-    def _add_to_nodes(
-        self, scratch: Scratch, real: Clustered, areas: NodeAreas
+    def cost(self, counts: Ints) -> Floats:
+        # A chunk holds all its ghosts at once, so it must allow for the most.
+        return self._cost(counts, self._sizes.finest)
+
+    def _add_ghosts(
+        self,
+        scratch: Scratch,
+        real: Clustered,
+        ghosts: Lattice,
+        share: float,
+        areas: NodeAreas,
     ) -> None:
         patches = lattice.Patches.allocate(len(real.history.n_steps))
-        for ghosts, share in self.lattices():
-            scratch.run(
-                lattice.choose_patches, ghosts, real.history, real.jets, patches
-            )
-            events = JointEvents(real, patches.n_rows * ghosts.n_columns)
-            lattice.write_patches(
-                ghosts, patches, events.ghost_starts, events.particles
-            )
-            history, hosts = events.cluster(scratch)
-            sums.add_hosted_ghosts(
-                areas, events.offsets, events.particles, hosts, share
-            )
-            if self._half_range:
-                weight = 1 / self._area.repeats
-                scratch.run(
-                    joint.add_empty_jets,
-                    history,
-                    self._half_range,
-                    share,
-                    weight,
-                    areas,
-                )
+        scratch.run(lattice.choose_patches, ghosts, real.history, real.jets, patches)
+        n_ghosts = patches.n_rows * ghosts.n_columns
+        self._sizes.check_counts(n_ghosts)
+        events = JointEvents(real, n_ghosts)
+        lattice.write_patches(ghosts, patches, events.ghost_starts, events.particles)
+        history, hosts = events.cluster(scratch)
+        sums.add_hosted_ghosts(areas, events.offsets, events.particles, hosts, share)
+        if self._half_range:
+            arguments = self._half_range, share, 1 / self._area.repeats, areas
+            scratch.run(joint.add_empty_jets, history, *arguments)
 
 
 def area_method(

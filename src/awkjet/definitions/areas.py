@@ -28,13 +28,15 @@ class Area:
 class GhostedArea(Area):
     """An area that is measured by counting ghosts."""
 
-    ghost_area: float = 0.01
+    ghost_area: float | None = None
     repeats: int = 1
     seed: int = 0
 
     def __post_init__(self) -> None:
         checked = {
-            "ghost_area": check_number("ghost_area", self.ghost_area, *GHOST_AREAS),
+            "ghost_area": None
+            if self.ghost_area is None
+            else check_number("ghost_area", self.ghost_area, *GHOST_AREAS),
             "repeats": check_count("repeats", self.repeats, least=1),
             "seed": check_count("seed", self.seed),
         }
@@ -53,7 +55,10 @@ class ActiveArea(GhostedArea):
     Parameters
     ----------
     ghost_area
-        The area of one ghost, from 1e-4 to 1. Smaller is slower and less noisy.
+        The area of one ghost, from 1e-4 to 1. Smaller is slower and less noisy. The
+        default follows the jets' radius: 0.01 from R = 0.2 up, and below that R²/16 but at
+        least 1e-4. More than R²/3 is refused, since a jet could then miss every ghost.
+        For SISCone both fractions are R²/4.
     repeats
         Average over this many sets of ghosts.
     seed
