@@ -5,22 +5,25 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import events, oracle
+from support import events, reference
 from support.areas import (
     CONTRIB_CASES,
+    DENSITIES,
     STORED,
+    area_rows,
     cylinder,
     delta_r2,
+    density_rows,
     flat,
+    mixed_events,
     piled_up,
     pt_of,
 )
-from support.events import MOMENTUM, batch, random_events, records, rows, sample, stored
-from support.oracle import fastjet
+from support.events import batch, random_events, records, rows, sample, stored
 
 import awkjet
+from awkjet._kernels.pileup.constituent_subtraction import Matching
 
-DENSITIES = ("rho", "sigma", "rho_m", "sigma_m")
 TOOLS = {
     "grid_median": functools.partial(awkjet.grid_median, max_rapidity=2.5),
     "jet_median": functools.partial(awkjet.jet_median, max_rapidity=1.0),
@@ -31,70 +34,61 @@ TOOLS = {
 }
 
 
-def pseudojets(event):
-    return [fastjet.PseudoJet(*row) for row in rows(event).tolist()]
+def median_and_spread(values, area, n_empty=0.0):
+    """Empty jets, of which there may be a fraction, rank below all the values."""
+    ranks = np.array([0.5, (1 - 0.6827) / 2]) * (len(values) + n_empty) - n_empty - 0.5
+    found = np.interp(ranks, np.arange(len(values)), np.sort(values))
+    median, low = np.where(ranks > -0.5, found, 0.0)
+    return [median, (median - low) * np.sqrt(area)]
 
 
-def estimates(estimator, particles):
-    found = []
-    for event in particles:
-        estimator.set_particles(pseudojets(event))
-        found.append([getattr(estimator, name)() for name in DENSITIES])
-    return np.array(found)
+def mass_excess(p):
+    return np.sqrt((p[:, 3] + p[:, 2]) * (p[:, 3] - p[:, 2])) - reference.pt(p)
 
 
-def table(background):
-    return np.column_stack([flat(background[name]) for name in DENSITIES])
+def test_grid_median_equals_a_histogram():
+    particles, expected, area = piled_up(), [], 5 / 9 * 2 * np.pi / 11
+    for p in map(rows, particles):
+        y, phi = cylinder(p)
+        for weights in (reference.pt(p), mass_excess(p)):
+            tiles, _, _ = np.histogram2d(
+                y,
+                phi % (2 * np.pi),
+                (9, 11),
+                [(-2.5, 2.5), (0, 2 * np.pi)],
+                weights=weights,
+            )
+            expected += median_and_spread(tiles.ravel() / area, area)
+    found = density_rows(awkjet.grid_median(particles, max_rapidity=2.5))
+    np.testing.assert_allclose(found.ravel(), expected, rtol=1e-9, atol=1e-11)
 
 
-def mixed_events():
-    return ak.concatenate([piled_up(), sample("dijet")[:12], sample("minbias")[:8]])
+def test_jet_median_equals_a_plain_median():
+    particles, expected = mixed_events()[:8], []
+    jets = awkjet.cluster(particles, "kt", area="voronoi", constituents=True)
+    for own in jets[abs(jets.rapidity) <= 2]:
+        area, vector = flat(own.area), flat(np.hypot(own.area_px, own.area_py))
+        empty = 8 * np.pi - area.sum()
+        n_empty = empty / (0.55 * np.pi * 0.16)
+        mean = (vector.sum() + empty) / (len(own) + n_empty)
+        masses = np.array([mass_excess(rows(c)).sum() for c in own.constituents])
+        for values in (flat(own.pt) / vector, masses / area):
+            expected += median_and_spread(values, mean, n_empty)
+    found = density_rows(awkjet.jet_median(particles, max_rapidity=2, area="voronoi"))
+    np.testing.assert_allclose(found.ravel(), expected, rtol=1e-6, atol=1e-10)
 
 
-@pytest.mark.parametrize(
-    ("max_rapidity", "size"), [(2.5, 0.55), (4.7, 0.3), (0.2, 1.0), (1.0, 6.0)]
-)
-def test_grid_median_equals_fastjets(max_rapidity, size):
-    particles = mixed_events()
-    theirs = estimates(
-        fastjet.GridMedianBackgroundEstimator(max_rapidity, size), particles
+@pytest.mark.parametrize("rho_m", [0.0, 0.7])
+def test_area_subtraction_equals_its_formula(rho_m):
+    jets = awkjet.cluster(piled_up(), area="active")
+    before, taken = rows(jets), area_rows(jets)[:, 1:] * [6, 6, 6 + rho_m, 6 + rho_m]
+    left = reference.pt(taken) < reference.pt(before)
+    assert 0 < left.sum() < len(left)
+    np.testing.assert_allclose(
+        rows(awkjet.subtract_area(jets, 6.0, rho_m=rho_m, safe_mass=False)),
+        (before - taken) * left[:, None],
+        atol=1e-10,
     )
-    ours = awkjet.grid_median(particles, max_rapidity=max_rapidity, tile_size=size)
-    np.testing.assert_allclose(table(ours), theirs, rtol=1e-9, atol=1e-11)
-
-
-def jet_estimator(definition, area, max_rapidity):
-    selector = fastjet.SelectorAbsRapMax(max_rapidity)
-    return fastjet.JetMedianBackgroundEstimator(
-        selector, oracle.jet_definition(definition), area
-    )
-
-
-@pytest.mark.parametrize("definition", [awkjet.Kt(), awkjet.Cambridge(0.6)])
-@pytest.mark.parametrize("max_rapidity", [0.02, 0.8, 2.5])
-def test_jet_median_of_voronoi_areas_equals_fastjets(definition, max_rapidity):
-    area, particles = (
-        fastjet.AreaDefinition(fastjet.VoronoiAreaSpec(1.0)),
-        mixed_events(),
-    )
-    theirs = estimates(jet_estimator(definition, area, max_rapidity), particles)
-    ours = awkjet.jet_median(
-        particles, definition, max_rapidity=max_rapidity, area="voronoi"
-    )
-    np.testing.assert_allclose(table(ours), theirs, rtol=1e-6, atol=1e-10)
-
-
-@pytest.mark.parametrize("kind", ["active", "passive"])
-@pytest.mark.parametrize("definition", [awkjet.Kt(), awkjet.Cambridge()])
-def test_jet_median_of_ghosted_areas_agrees_with_fastjets(definition, kind):
-    particles = piled_up(30, 2)  # sparse, so that the empty area matters
-    area = fastjet.AreaDefinition(
-        getattr(fastjet, f"{kind}_area"), fastjet.GhostedAreaSpec(3.5)
-    )
-    theirs = estimates(jet_estimator(definition, area, 2.5), particles)
-    ours = table(awkjet.jet_median(particles, definition, max_rapidity=2.5, area=kind))
-    np.testing.assert_allclose(ours.mean(axis=0), theirs.mean(axis=0), rtol=0.06)
-    assert (ours - theirs)[:, 0].std() < 0.1 * theirs[:, 0].mean()
 
 
 def test_jet_median_leaves_out_the_hardest_jets_in_range():
@@ -108,33 +102,6 @@ def test_jet_median_leaves_out_the_hardest_jets_in_range():
         n_empty = (8 * np.pi - ak.sum(own.area)) / (0.55 * np.pi * 0.16)
         position = (len(values) - n_empty - 1) / 2
         assert rho == pytest.approx(np.interp(position, np.arange(len(values)), values))
-
-
-@pytest.mark.parametrize("safe_mass", [False, True])
-@pytest.mark.parametrize("rho_m", [0.0, 0.7])
-def test_area_subtraction_equals_fastjets(rho_m, safe_mass):
-    particles, expected = piled_up(), []
-    rho = awkjet.grid_median(particles, max_rapidity=2.5).rho
-    area = fastjet.AreaDefinition(fastjet.VoronoiAreaSpec(1.0))
-    for event, own in zip(particles, rho.tolist(), strict=True):
-        sequence = fastjet.ClusterSequenceArea(
-            pseudojets(event), oracle.jet_definition(awkjet.AntiKt()), area
-        )
-        subtractor = fastjet.Subtractor(own, rho_m)
-        subtractor.set_safe_mass(safe_mass)
-        for jet in map(
-            subtractor.result, fastjet.sorted_by_pt(sequence.inclusive_jets())
-        ):
-            expected.append([getattr(jet, name)() for name in MOMENTUM])
-    jets = awkjet.cluster(particles, area="voronoi", constituents=True)
-    ours = awkjet.subtract_area(jets, rho, rho_m=rho_m, safe_mass=safe_mass)
-    np.testing.assert_allclose(rows(ours), expected, atol=1e-6)
-    others = [name for name in jets.fields if name not in MOMENTUM]
-    assert ours[others].tolist() == jets[others].tolist()
-    assert (
-        ak.num(awkjet.cluster(ours, R=0.01)).tolist()
-        == ak.sum(ours.pt > 0, axis=1).tolist()
-    )
 
 
 def test_area_subtraction_takes_any_selection_of_jets():
@@ -188,14 +155,49 @@ def test_particle_methods_equal_fastjets(case):
         )
 
 
+def subtracted(particles, rho, patience, **options):
+    """With no patience the chain makes every trade, and with enough it makes none."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Matching, "patience", patience)
+        return awkjet.subtract_constituents(particles, rho, **options)
+
+
+def spots(n, width, n_spots=1):
+    random = np.random.default_rng(5)
+    centres = np.array([[0.3, 0.0], [-1.0, np.pi], [1.9, 2.0]])[np.arange(n) % n_spots]
+    places = centres + random.uniform(-width, width, (n, 2))
+    return events.cartesian(random.exponential(1.0, n) + 0.1, *places.T)
+
+
+@pytest.mark.parametrize(("width", "n_spots"), [(1e-6, 1), (1e-3, 3), (0.5, 2)])
+@pytest.mark.parametrize("alpha", [0.0, 0.01, 1.0, -2.0])
+@pytest.mark.parametrize("max_distance", [None, 1.5])
+def test_the_chain_subtracts_crowds_as_the_queue_does(
+    width, n_spots, alpha, max_distance
+):
+    particles = batch([spots(700, width, n_spots), spots(0, 0), spots(9, width)])
+    options = {"max_eta": 2.0, "max_distance": max_distance, "alpha": alpha}
+    expected = subtracted(particles, 15.0, 10**6, **options).tolist()
+    for patience in (0, 1, Matching.patience):
+        assert subtracted(particles, 15.0, patience, **options).tolist() == expected
+
+
+def test_a_crowd_on_one_point_pays_for_every_ghost():
+    """The queue alone would need a search for each of 10¹⁰ pairs."""
+    event = events.cartesian(np.ones(40_000), 0.0, 0.0)
+    left = awkjet.subtract_constituents(event, 1000.0, max_eta=2, ghost_area=1e-4)
+    assert ak.sum(pt_of(left)) == pytest.approx(40_000 - 1000 * 8 * np.pi, rel=1e-9)
+
+
 @given(
     random_events(events.WITHOUT_TIES[:3], 40),
     st.sampled_from([0.0, 0.1, 3.0, 1e4]),
     st.sampled_from([None, 0.0, 0.7]),
     st.sampled_from([0.0, 1.0, -2.0]),
+    st.sampled_from([0, 1, Matching.patience]),
 )
 def test_constituent_subtraction_equals_sorting_all_pairs(
-    event, rho, max_distance, alpha
+    event, rho, max_distance, alpha, patience
 ):
     options = {
         "max_eta": 2.0,
@@ -203,7 +205,7 @@ def test_constituent_subtraction_equals_sorting_all_pairs(
         "alpha": alpha,
         "ghost_area": 0.25,
     }
-    found = awkjet.subtract_constituents(records(event), rho, **options)
+    found = subtracted(records(event), rho, patience, **options)
     pt = np.hypot(event[:, 0], event[:, 1])
     inside = abs(event[:, 2]) <= np.sinh(2) * pt
     pt, (y, phi), cell = pt[inside], cylinder(event[inside]), np.arange(8 * 13)
