@@ -124,6 +124,15 @@ def test_auto_leaves_only_clumps_to_delaunay(monkeypatch):
     assert ak.array_equal(jets, awkjet.cluster(particles, "kt", strategy="tiled"))
 
 
+def test_auto_keeps_large_padded_ee_events_from_delaunay():
+    event = np.concatenate([events.uniform(np.random.default_rng(3), 4000), [[0] * 4]])
+    auto, tiled = (
+        awkjet.cluster(event, "durham", n_jets=4, strategy=strategy)
+        for strategy in ("auto", "tiled")
+    )
+    assert ak.array_equal(auto, tiled)
+
+
 def shaped(shape, n, width):
     random = np.random.default_rng(4)
     (a, b), k = random.uniform(-1, 1, (2, n)), np.arange(n)

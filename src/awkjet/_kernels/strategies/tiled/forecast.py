@@ -22,20 +22,19 @@ _PARTICLES_PER_SAMPLE, _MOST_SAMPLES = 256, 32
 # These were fitted to the times of both strategies on clumps, lines and rings.
 _STEP_COST = 3_000.0  # in the triangulation
 _RIM_COST = 85.0  # and more for a growing jet, times the root of its particles
-_CURVE_COST = (
-    0.3  # or times all of them if they are on a curve, where it borders on each
-)
+_CURVE_COST = 0.3  # or times all of them, if they lie on a curve
 _UNEMPTIED = 0.5  # the share of a ring's slots that are left when a jet gets there
 _LEVEL = 1e-12  # rapidities this close differ only by rounding
-_RUNAWAY_POWER = (
-    -0.5
-)  # below this a jet's grasp grows faster than the disc that it empties
+# Below this power, a jet's grasp grows faster than the disc that it empties.
+_RUNAWAY_POWER = -0.5
 
 
 @inline
 def is_bad_case(measure: Measure, cells: Cells, n: int, reach: float) -> bool:
     """Whether the ``n`` particles just sorted had better go to the Delaunay strategy."""
-    return n >= _FEWEST and _excess(measure, cells, n, min(reach, measure.radius)) > 0.0
+    if not measure.ON_CYLINDER or n < _FEWEST:
+        return False
+    return _excess(measure, cells, n, min(reach, measure.radius)) > 0.0
 
 
 @outline
