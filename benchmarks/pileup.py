@@ -21,8 +21,8 @@ MIN_PT = 5.0
 MAX_RAPIDITY = 4.0
 GRID = {"max_rapidity": MAX_RAPIDITY, "tile_size": 0.55}
 ACTIVE, PASSIVE, VORONOI = (
-    awkjet.ActiveArea(),
-    awkjet.PassiveArea(),
+    awkjet.ActiveArea(ghost_area=0.01),
+    awkjet.PassiveArea(ghost_area=0.01),
     awkjet.VoronoiArea(),
 )
 LARGEST_OFFSET_GAP = 2.0  # GeV

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import events, oracle
+from support import events
 from support.areas import pt_of
 from support.events import batch, random_events, sample
 
@@ -31,6 +31,8 @@ def at(*places, **fields):
     ],
 )
 def test_equals_fastjet_with_scaled_ghosts(name, definition, n_jets):
+    from support import oracle  # noqa: PLC0415 (it skips without FastJet)
+
     particles, objects = sample(name)[:10], sample(name)[10:20]
     joint = ak.concatenate([particles, awkjet.weighted(objects, 1e-30)], axis=1)
     jets = awkjet.cluster(particles, definition, n_jets=n_jets, ghosts={"b": objects})
