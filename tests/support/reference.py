@@ -66,10 +66,11 @@ def _power(base, exponent):
 def _on_sphere(d, p, slack):
     size = np.linalg.norm(p[:, :3], axis=1, keepdims=True)
     unit = np.where(size > 0, p[:, :3] / np.maximum(size, 1e-300), [0, 0, 1])
-    apart, energy = np.maximum(1 - unit @ unit.T + slack, 0), p[:, 3]
+    chord, energy = np.linalg.norm(unit[:, None] - unit, axis=2), p[:, 3]
+    apart = np.maximum(chord + slack, 0) ** 2 / 2  # 1 - cos θ
     if isinstance(d, awkjet.Jade):
         product = np.outer(energy, energy)
-        signed = np.maximum(1 - unit @ unit.T + slack * np.sign(product), 0)
+        signed = np.maximum(chord + slack * np.sign(product), 0) ** 2 / 2
         return 2 * product * signed, np.inf if len(p) > 1 else energy**2
     power = 1 if isinstance(d, awkjet.Durham) else getattr(d, "p", None)
     f = _power(abs(energy), 2 * (d.beta if power is None else power))
@@ -78,7 +79,7 @@ def _on_sphere(d, p, slack):
         return 2 * pairs, 16 * f
     if isinstance(d, awkjet.Valencia):
         return 2 * pairs / d.R**2, f * _power(pt(unit), 2 * d.gamma)
-    return pairs / (1 - np.cos(d.R) if np.pi >= d.R else 3 + np.cos(d.R)), f
+    return pairs / (2 * np.sin(d.R / 2) ** 2 if np.pi >= d.R else 3 + np.cos(d.R)), f
 
 
 def inclusive_jets(definition, event):

@@ -63,6 +63,10 @@ class _OnAngles(Scheme):
 
     @inline
     def reserve(self, scratch: Scratch, capacity: int) -> None:
+        self.reserve_angles(scratch, capacity)
+
+    @inline
+    def reserve_angles(self, scratch: Scratch, capacity: int) -> None:
         self.y = take(scratch, 2 * capacity + WIDTH, np.float64)
         self.phi = take(scratch, 2 * capacity + WIDTH, np.float64)
 
@@ -94,7 +98,18 @@ class Weighted(_OnAngles):
 
 
 class WinnerByPt(_OnAngles):
-    """The sum of the pts, with the angles and the mass of the harder."""
+    """The sum of the pts, with the angles and the mass of the harder.
+
+    The mass is kept too. Rounding a merged momentum shifts its m² by 10⁻¹⁶ E², which at
+    |y| = 12 is 10⁻⁶ pt², and each later merge would take that for mass.
+    """
+
+    m2: Floats = _UNSET  # of merged nodes
+
+    @inline
+    def reserve(self, scratch: Scratch, capacity: int) -> None:
+        self.reserve_angles(scratch, capacity)
+        self.m2 = take(scratch, 2 * capacity, np.float64)
 
     @inline
     def merge(
@@ -103,7 +118,8 @@ class WinnerByPt(_OnAngles):
         pt2_a, pt2_b = pt_squared(event.momentum(a)), pt_squared(event.momentum(b))
         winner = _winner(a, b, pt2_a, pt2_b)
         self.y[node], self.phi[node] = angles = Angles(self.y[winner], self.phi[winner])
-        m2 = abs(mass_squared(event.momentum(winner)))
+        own = abs(mass_squared(event.momentum(winner)))
+        self.m2[node] = m2 = select(winner < event.n_inputs, own, self.m2[winner])
         return from_pt_angles_mass(sqrt(pt2_a) + sqrt(pt2_b), angles, m2), angles
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from awkjet._kernels.compiler import inline
-from awkjet._kernels.compiler.simd import Vec, maximum, minimum, select, sqrt
+from awkjet._kernels.compiler.simd import Vec, fma, minimum, select, sqrt
 from awkjet._kernels.elementary import raised
 from awkjet._kernels.history import BEAM, EventHistory
 from awkjet._kernels.kinematics import Angles, Momentum, p_squared
@@ -22,8 +22,15 @@ def _direction(p: Momentum, factor: Vec) -> Point:
 
 
 @inline
+def chord_squared(a: Point, b: Point) -> Vec:
+    du, dv, dw = a.u - b.u, a.v - b.v, a.w - b.w
+    return fma(du, du, fma(dv, dv, dw * dw))
+
+
+@inline
 def _one_minus_cosine(a: Point, b: Point) -> Vec:
-    return maximum(0.0, 1.0 - a.u * b.u - a.v * b.v - a.w * b.w)
+    """From the chord: 1 minus a dot product would round away angles below 10⁻⁸."""
+    return 0.5 * chord_squared(a, b)
 
 
 class EEGenKt(Measure):
@@ -37,7 +44,12 @@ class EEGenKt(Measure):
 
     @inline
     def distance(self, a: Point, b: Point) -> Vec:
-        return minimum(a.f, b.f) * _one_minus_cosine(a, b)
+        apart = _one_minus_cosine(a, b)
+        if self.opening == 2.0:
+            # At R = π rounding decides whether a balanced event's two halves merge. The
+            # dot product is the more precise there, and decides as FastJet does.
+            apart = select(apart > 1.0, 1.0 - a.u * b.u - a.v * b.v - a.w * b.w, apart)
+        return minimum(a.f, b.f) * apart
 
     @inline
     def beam_distance(self, a: Point) -> Vec:

@@ -26,7 +26,7 @@ from awkjet._kernels.kinematics import (
     pt_squared,
 )
 from awkjet._kernels.measures import Measure
-from awkjet._kernels.measures.sphere import Jade
+from awkjet._kernels.measures.sphere import Jade, chord_squared
 from awkjet._kernels.points import Point, Points
 
 
@@ -43,9 +43,7 @@ class PtAndDeltaR(Measure):
 class EnergyAndTheta(Jade):
     @inline
     def distance(self, a: Point, b: Point) -> Vec:
-        # From the chord, since 1 - cos θ loses small angles.
-        du, dv, dw = a.u - b.u, a.v - b.v, a.w - b.w
-        theta = angle_of_chord(du * du + dv * dv + dw * dw)
+        theta = angle_of_chord(chord_squared(a, b))
         return theta * theta
 
 
@@ -63,9 +61,9 @@ class EnergyAndInvariant(Measure):
 
 
 @inline
-def angle_of_chord(chord_squared: Vec) -> Vec:
+def angle_of_chord(square: Vec) -> Vec:
     """The angle between unit vectors, from 2 (1 - cos θ)."""
-    return 2.0 * atan2(sqrt(chord_squared), sqrt(maximum(4.0 - chord_squared, 0.0)))
+    return 2.0 * atan2(sqrt(square), sqrt(maximum(4.0 - square, 0.0)))
 
 
 @inline
