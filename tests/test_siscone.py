@@ -11,6 +11,7 @@ from support.events import batch, cartesian, rows, sample
 
 import awkjet
 from awkjet import SISCone, SphericalSISCone
+from awkjet.clustering import cone_plan
 
 EVENT = cartesian([30, 20], [0, 0.6], 0)
 
@@ -84,6 +85,22 @@ def test_back_to_back_particles_stay_apart(cone):
     assert members(event, cone(R=1.5707)) == [[0], [1]]
 
 
+@pytest.mark.parametrize("progressive", [False, True])
+@pytest.mark.parametrize("scale", ["pttilde", "pt"])
+def test_particles_without_pt_make_only_ties(scale, progressive):
+    random = np.random.default_rng(0)
+    definition = SISCone(0.7, scale=scale, progressive=progressive)
+    for _ in range(30):
+        event = cones.with_massive_along_beam(random, 30)
+        jets = members(event, definition)
+        assert cones.follows_the_definition(jets, event, definition)
+        wrong = [jets[0] + jets[1], *jets[2:]]
+        assert not cones.follows_the_definition(wrong, event, definition)
+        order = random.permutation(len(event))
+        shuffled = [sorted(order[jet]) for jet in members(event[order], definition)]
+        assert sorted(shuffled) == sorted(jets)
+
+
 @pytest.mark.parametrize("unit", [2.0**-300, 2.0**300])
 def test_no_unit_is_assumed(unit):
     event = rows(sample("ee")[0])
@@ -118,6 +135,67 @@ def test_too_many_particles_are_refused(find):
     particles = batch([EVENT, np.ones((100_001, 4))])
     with pytest.raises(ValueError, match=r"event 1 has 100,001 .* siscone is 100,000"):
         find(particles, "siscone")
+
+
+def clump(n, width):
+    eta, phi = np.random.default_rng(0).normal(0, width, (2, n))
+    return cartesian(1, eta, phi)
+
+
+@pytest.mark.parametrize(
+    ("find", "definition"),
+    [
+        (awkjet.cluster, SISCone()),
+        (awkjet.cluster, SISCone(progressive=True)),
+        (awkjet.cluster, SphericalSISCone()),
+        (awkjet.stable_cones, SISCone()),
+    ],
+)
+def test_a_dense_event_is_refused(find, definition):
+    with pytest.raises(ValueError, match=r"60,000 particles.* too dense .* smaller R"):
+        find(batch([EVENT, clump(60_000, 0.1), EVENT]), definition)
+
+
+def test_dense_ghosts_are_refused():
+    area = awkjet.ActiveArea(ghost_area=0.001)
+    with pytest.raises(ValueError, match=r"too dense .* fewer particles or ghosts"):
+        awkjet.cluster(EVENT, SISCone(1.5), area=area)
+
+
+def test_a_heavy_ion_event_is_within_the_limit():
+    event = sample("pbpb")[0]
+    jets = members(event, SISCone(0.2))
+    assert sum(map(len, jets)) > 0.9 * len(event)
+
+
+def test_the_limit_counts_all_work_on_one_event(monkeypatch):
+    monkeypatch.setattr(cone_plan, "MOST_STEPS", 10**7)
+    assert len(members(batch([clump(300, 0.01)] * 10), SISCone())) == 10
+    with pytest.raises(ValueError, match="too dense"):
+        members(clump(300, 1e-10), SISCone())  # nearly every arc is a candidate
+    spread = clump(1000, 1.5)
+    assert len(members(spread, SISCone(progressive=True, max_passes=1))) == 1
+    with pytest.raises(ValueError, match=r"too dense .* use max_passes"):
+        members(spread, SISCone(progressive=True))
+
+
+@pytest.mark.parametrize("cone", [SISCone, SphericalSISCone])
+def test_a_large_event_has_the_jets_of_its_distant_parts(cone):
+    """The whole is large enough for a sampled search, and for cones of many words."""
+    random = np.random.default_rng(0)
+    eta, phi = random.uniform(-0.6, 0.6, (2, 3, 1500))
+    parts = [
+        cartesian(
+            random.exponential(1.0, 1500), eta[k], phi[k] + 2 * np.pi * k / 3 + np.pi
+        )
+        for k in range(3)
+    ]
+    expected = [
+        [1500 * k + index for index in jet]
+        for k, part in enumerate(parts)
+        for jet in members(part, cone(0.3))
+    ]
+    assert sorted(members(np.vstack(parts), cone(0.3))) == sorted(expected)
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,7 @@ _MANTISSA = 2**52 - 1
 _BITS_OF_TURN = 0x401 << 52
 _AFTER_ALL = 2**_KEY_BITS
 _MOST_IN_BUCKET = 256  # ranking within a bucket is quadratic
+_CROWDED_COST = 50
 
 
 @inline
@@ -71,7 +72,8 @@ class AngleSorter(Struct):
     general: Sorter
 
     @outline
-    def sort(self, n: int) -> None:
+    def sort(self, n: int) -> int:
+        """Return about how many nanoseconds crowded angles added."""
         keys, grouped, edges = self.keys, self.grouped, self.edges
         n_buckets, shift = WIDTH, _KEY_BITS - 3
         while 2 * n_buckets < n:
@@ -86,13 +88,13 @@ class AngleSorter(Struct):
             edges[bucket] = reached = reached + edges[bucket]
         if fullest > _MOST_IN_BUCKET:
             self._sort_crowded(n)
-            return
+            return _CROWDED_COST * n
         store(grouped, n, _AFTER_ALL)
         for k in range(n):
             key = keys[k]
             edges[key >> shift] = at = edges[key >> shift] - 1
             grouped[at] = key
-        in_order = self.in_order
+        in_order, added = self.in_order, 0
         for k in range(n):
             # Later buckets hold only larger keys, so reading into them is harmless.
             key = grouped[k]
@@ -100,7 +102,9 @@ class AngleSorter(Struct):
             place = start + count_bits(bitmask(load(grouped, start) < key))
             for at in range(start + WIDTH, stop, WIDTH):
                 place += count_bits(bitmask(load(grouped, at) < key))
+                added += 1
             in_order[place] = key
+        return added
 
     @outline
     def _sort_crowded(self, n: int) -> None:

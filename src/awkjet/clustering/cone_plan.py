@@ -2,20 +2,28 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import sys
+from collections.abc import Iterator
 from typing import Any
+
+import numpy as np
 
 from awkjet._arrays.particle_lists import ParticleLists
 from awkjet._kernels.compiler import Ints, Scratch
 from awkjet._kernels.history import History
 from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.siscone import events, geometry
+from awkjet._kernels.siscone.allowance import Allowance, OverspentError
 from awkjet._kernels.siscone.split_merge import Rules
 from awkjet._parallel import Chunk, split_by_cost
 from awkjet.definitions import Cone, SISCone, SphericalSISCone
 
 MOST_PARTICLES = 100_000  # a sweep's labels have room for 2**17
+MOST_STEPS = 50 * 10**9  # for one event: under a minute
+# What a whole event usually costs, in units of its first search.
+_SEARCHES, _PROGRESSIVE_SEARCHES = 2, 5
 _SCALES = {
     "pttilde": geometry.PT_TILDE,
     "pt": geometry.PT,
@@ -60,8 +68,38 @@ class ConePlan:
         ordered: bool = True,  # noqa: ARG002 (no order of these steps means anything)
     ) -> History:
         history = History.allocate(offsets)
-        scratch.run(events.cluster_cones, self.geometry, self.rules, particles, history)
+        with self.limited(scratch, offsets) as allowance:
+            arguments = self.geometry, self.rules, allowance, particles, history
+            scratch.run(events.cluster_cones, *arguments)
         return history
+
+    @contextlib.contextmanager
+    def limited(self, scratch: Scratch, offsets: Ints) -> Iterator[Allowance]:
+        """Prepare for a kernel on these events, and explain if it gives one up."""
+        # A kernel that runs out of scratch starts again, and the cones take memory as N².
+        largest = int(np.diff(offsets).max(initial=0))
+        scratch.expect(min(1000 * largest + largest**2 // 4, 2**30))
+        searches = _SEARCHES
+        if self.rules.progressive:
+            searches = min(self.rules.max_passes, _PROGRESSIVE_SEARCHES)
+        size = np.zeros(1, np.int64)
+        try:
+            yield Allowance(
+                steps=MOST_STEPS, first_search=MOST_STEPS // searches, event_size=size
+            )
+        except OverspentError:
+            raise ValueError(self._too_dense(int(size[0]))) from None
+
+    def _too_dense(self, size: int) -> str:
+        cone = self.definition
+        remedies = "a smaller R, or fewer particles or ghosts"
+        if cone.progressive:
+            remedies = f"max_passes to find only the leading jets, {remedies}"
+        return (
+            f"an event of {size:,} particles, counting any ghosts, is too dense for "
+            f"{cone.name} with R = {cone.R:g}, whose limit is about a minute's work on "
+            f"one event: use {remedies}, or a sequential algorithm such as anti-kt"
+        )
 
 
 def _surface_of(cone: Cone) -> tuple[geometry.Geometry, float]:

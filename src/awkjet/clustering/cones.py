@@ -17,7 +17,7 @@ from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.siscone import events
 from awkjet._lazy import lazy
 from awkjet._parallel import Chunk, Columns, collect, thread_count
-from awkjet.clustering.cone_plan import ConePlan
+from awkjet.clustering.cone_plan import MOST_PARTICLES, ConePlan
 from awkjet.definitions import Cone, Definition, definition
 
 
@@ -69,7 +69,8 @@ def stable_cones(
     lists = ParticleLists(particles)
 
     def work(scratch: Scratch, chunk: Chunk) -> Columns:
-        found = _find_cones(scratch, plan, *lists.read(chunk.start, chunk.stop))
+        offsets, momenta = lists.read(chunk.start, chunk.stop)
+        found = _find_cones(scratch, plan, offsets, momenta, constituents=constituents)
         starts = lists.starts[chunk.start : chunk.stop]
         return _cone_columns(found, starts, constituents=constituents)
 
@@ -79,11 +80,17 @@ def stable_cones(
 
 
 def _find_cones(
-    scratch: Scratch, plan: ConePlan, offsets: Ints, particles: Particles
+    scratch: Scratch,
+    plan: ConePlan,
+    offsets: Ints,
+    particles: Particles,
+    *,
+    constituents: bool,
 ) -> events.StableCones:
     largest = int(np.diff(offsets).max(initial=0))
     # Untouched pages cost nothing, so guess generously. A second try knows the sizes.
-    room = (int(offsets[-1]), 64 * int(offsets[-1]))
+    n_members = max(64 * int(offsets[-1]), min(largest**2 // 4, 2**27))
+    room = (4 * int(offsets[-1]), n_members if constituents else 0)
     while True:
         found = events.StableCones(
             offsets=np.zeros(len(offsets), np.int64),
@@ -92,15 +99,18 @@ def _find_cones(
             member_offsets=np.zeros(room[0] + 1, np.int64),
             members=np.empty(room[1], np.int64),
         )
-        needed = scratch.run(
-            events.list_stable_cones,
-            plan.geometry,
-            plan.rules.max_passes,
-            offsets,
-            largest,
-            particles,
-            found,
-        )
+        with plan.limited(scratch, offsets) as allowance:
+            n_cones, n_members = scratch.run(
+                events.list_stable_cones,
+                plan.geometry,
+                plan.rules.max_passes,
+                allowance,
+                offsets,
+                largest,
+                particles,
+                found,
+            )
+        needed = (n_cones, n_members if constituents else 0)
         if needed[0] <= room[0] and needed[1] <= room[1]:
             return found
         room = needed
@@ -122,7 +132,7 @@ def _cone_columns(
         offsets = offsets_of(sizes)
         index = found.members[positions(found.member_offsets[order], offsets)]
         cone = np.repeat(np.arange(len(order)), sizes)
-        index = index[np.lexsort((index, cone))]
+        index = np.sort(cone * MOST_PARTICLES + index) % MOST_PARTICLES
         columns["constituent_offsets"] = offsets
         columns["constituent_index"] = index.astype(np.int32)
         columns["constituent_position"] = starts[event[cone]] + index

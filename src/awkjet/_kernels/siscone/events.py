@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 from awkjet._kernels.compiler import (
     Ints,
     Scratch,
@@ -15,12 +13,18 @@ from awkjet._kernels.compiler import (
 )
 from awkjet._kernels.history import BEAM, EventHistory, History
 from awkjet._kernels.kinematics import Momentum, Particles, add, pt_squared
+from awkjet._kernels.siscone.allowance import Allowance
 from awkjet._kernels.siscone.geometry import Geometry
 from awkjet._kernels.siscone.inputs import new_inputs
 from awkjet._kernels.siscone.protojets import NONE, Protojets, new_protojets
 from awkjet._kernels.siscone.ranking import Ranking, new_ranking
 from awkjet._kernels.siscone.search import Sweep, new_sweep
 from awkjet._kernels.siscone.split_merge import Rules, next_jet
+from awkjet._kernels.triples import Triple
+
+_SAMPLED_FROM = 2_000  # particles; fewer are searched within seconds whatever they are
+_SAMPLE = 61  # a prime, so as not to fall in step with a grid
+_LISTED_MEMBER_STEPS = 300  # for Python's work on it, and its memory
 
 
 @kernel
@@ -28,11 +32,13 @@ def cluster_cones(
     scratch: Scratch,
     geometry: Geometry,
     rules: Rules,
+    allowance: Allowance,
     particles: Particles,
     history: History,
 ) -> None:
     """Write each jet as a chain of merges and a beam step. Other particles take no step."""
-    cones = new_protojets(scratch, new_inputs(scratch, history.largest_event()))
+    inputs = new_inputs(scratch, allowance, history.largest_event())
+    cones = new_protojets(scratch, inputs)
     sweep = new_sweep(scratch, cones)
     ranking = new_ranking(scratch, cones, rules.threshold)
     event = new(scratch, EventHistory)
@@ -51,12 +57,37 @@ def cluster_cones(
 
 
 @outline
+def _search_all(geometry: Geometry, sweep: Sweep, is_first: bool) -> None:
+    """A large event begins with a sample of the pivots, which foretells the whole cost."""
+    inputs = sweep.inputs
+    is_sampled = is_first and inputs.count >= _SAMPLED_FROM
+    if is_sampled:
+        for slot in range(0, inputs.count, _SAMPLE):
+            sweep.around(geometry, slot)
+            inputs.allowance.check_sample(_SAMPLE)
+    for slot in range(inputs.count):
+        if inputs.is_free(slot) and not (is_sampled and slot % _SAMPLE == 0):
+            sweep.around(geometry, slot)
+
+
+@inline
+def _search_near(geometry: Geometry, sweep: Sweep, centre: Triple) -> None:
+    """Removing a jet leaves the cones that it does not touch stable. A new one must reach
+    a removed particle, so its axis is within 2 R of the jet's, and its pivot within 4 R.
+    """
+    inputs, reach = sweep.inputs, 4.001 * geometry.radius
+    start, stop = inputs.slots_near(centre, reach)
+    inputs.allowance.spend(2 * (stop - start))
+    for slot in range(start, stop):
+        if geometry.squared(inputs.free.at(slot), centre) <= reach * reach:
+            sweep.around(geometry, slot)
+
+
+@outline
 def _run_pass(geometry: Geometry, sweep: Sweep) -> bool:
     """Add the stable cones of the particles that are in none yet. Say if there are any."""
     cones, first = sweep.cones, sweep.cones.count
-    for slot in range(sweep.inputs.count):
-        if sweep.inputs.is_free(slot):
-            sweep.around(geometry, slot)
+    _search_all(geometry, sweep, first == 0)
     for j in range(first, cones.count):
         cones.remove_members(j)
     return cones.count > first
@@ -90,19 +121,13 @@ def _remove_progressively(
     ranking: Ranking,
     event: EventHistory,
 ) -> None:
-    """Removing a jet leaves the cones that it does not touch stable. A new one must reach
-    a removed particle, so its axis is within 2 R of the jet's, and its pivot within 4 R.
-    """
-    cones, inputs = sweep.cones, sweep.inputs
-    if not inputs.count:
-        return
-    centre, reach = inputs.places.at(0), math.inf
+    cones, jet = sweep.cones, NONE
     for _ in range(rules.max_passes):
         first = cones.count
-        start, stop = inputs.slots_near(centre, reach)
-        for slot in range(start, stop):
-            if geometry.squared(inputs.free.at(slot), centre) <= reach * reach:
-                sweep.around(geometry, slot)
+        if jet == NONE:
+            _search_all(geometry, sweep, True)
+        else:
+            _search_near(geometry, sweep, cones.axis(geometry, jet))
         for j in range(first, cones.count):
             ranking.insert(geometry, j)
         jet = NONE
@@ -113,7 +138,6 @@ def _remove_progressively(
             break
         _record_jet(cones, jet, event)
         cones.remove_members(jet)
-        centre, reach = cones.axis(geometry, jet), 4.001 * geometry.radius
 
 
 @outline
@@ -135,7 +159,7 @@ class StableCones(Struct):
     momenta: Particles
     pass_index: Ints
     member_offsets: Ints
-    members: Ints  # indices in the event, in no order
+    members: Ints  # indices in the event, in no order; empty if they are not wanted
 
 
 @kernel
@@ -143,13 +167,14 @@ def list_stable_cones(
     scratch: Scratch,
     geometry: Geometry,
     max_passes: int,
+    allowance: Allowance,
     offsets: Ints,
     largest_event: int,
     particles: Particles,
     found: StableCones,
 ) -> tuple[int, int]:
     """Return how many cones and how many members there are."""
-    cones = new_protojets(scratch, new_inputs(scratch, largest_event))
+    cones = new_protojets(scratch, new_inputs(scratch, allowance, largest_event))
     sweep, n_cones, n_members = new_sweep(scratch, cones), 0, 0
     for number in range(len(offsets) - 1):
         cones.start_event(geometry, particles, offsets[number], offsets[number + 1])
@@ -159,6 +184,9 @@ def list_stable_cones(
                 break
             for j in range(first, cones.count):
                 slots, p = cones.members(j), Momentum(0.0, 0.0, 0.0, 0.0)
+                if len(found.members):
+                    allowance.spend(_LISTED_MEMBER_STEPS * len(slots))
+                    allowance.check()
                 for k in range(len(slots)):
                     index = cones.inputs.index[slots[k]]
                     p = add(p, particles.momentum(offsets[number] + index))

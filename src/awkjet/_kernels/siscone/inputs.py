@@ -23,6 +23,7 @@ from awkjet._kernels.compiler import (
 from awkjet._kernels.compiler.simd import (
     WIDTH,
     Vec,
+    count_bits,
     load,
     lowest_bit,
     select,
@@ -30,6 +31,7 @@ from awkjet._kernels.compiler.simd import (
     store,
 )
 from awkjet._kernels.kinematics import Particles
+from awkjet._kernels.siscone.allowance import Allowance
 from awkjet._kernels.siscone.geometry import Components, Geometry
 from awkjet._kernels.sorting import Sorter, new_sorter
 from awkjet._kernels.triples import Triple, Triples, new_triples
@@ -39,6 +41,7 @@ _ROUNDING = 1e-12
 
 
 class Inputs(Struct):
+    allowance: Allowance
     count: int
     index: Indices  # in the event
     rows: Floats
@@ -50,6 +53,7 @@ class Inputs(Struct):
     def fill(
         self, geometry: Geometry, particles: Particles, start: int, stop: int
     ) -> None:
+        self.allowance.start_event(stop - start)
         count = 0
         for at in range(start, stop):
             if geometry.takes_part(particles.momentum(at)):
@@ -88,6 +92,7 @@ class Inputs(Struct):
     @inline
     def sum_of(self, word: int, bits: int) -> Vec:
         """The sum of the rows of one word of a bit set."""
+        self.allowance.spend(2 + count_bits(bits))
         row = splat(0.0)
         while bits:
             row += self.row(WORD * word + lowest_bit(bits))
@@ -112,8 +117,9 @@ class Inputs(Struct):
 
 
 @outline
-def new_inputs(scratch: Scratch, capacity: int) -> Inputs:
+def new_inputs(scratch: Scratch, allowance: Allowance, capacity: int) -> Inputs:
     inputs = new(scratch, Inputs)
+    inputs.allowance = allowance
     inputs.index = take(scratch, capacity, np.int32)
     inputs.rows = take(scratch, WIDTH * capacity, np.float64)
     inputs.places = new_triples(scratch, capacity)

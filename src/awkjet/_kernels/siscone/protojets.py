@@ -17,7 +17,15 @@ from awkjet._kernels.compiler import (
     outline,
     take,
 )
-from awkjet._kernels.compiler.simd import WIDTH, Vec, load, lowest_bit, splat, store
+from awkjet._kernels.compiler.simd import (
+    WIDTH,
+    Vec,
+    any_of,
+    load,
+    lowest_bit,
+    splat,
+    store,
+)
 from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.siscone.geometry import Geometry, components_of
 from awkjet._kernels.siscone.inputs import WORD, Inputs
@@ -40,6 +48,7 @@ class Protojets(Struct):
     origin: Ints  # where in ``words`` the protojet's word 0 would be
     low: Ints
     high: Ints
+    bands: Ints  # bits that cover the members in φ, as the words do in rapidity
     rows: Floats
     # Stable cones with the same first member are a linked list, for spotting repeats.
     latest_from: Ints  # for each slot
@@ -55,6 +64,11 @@ class Protojets(Struct):
         for slot in range(self.inputs.count):
             self.latest_from[slot] = NONE
 
+    @inline
+    def check_limits(self) -> None:
+        self.scratch.check_stop()
+        self.inputs.allowance.check()
+
     @outline
     def make_room(self) -> None:
         """Allow for writing two more protojets, which are not yet counted."""
@@ -62,6 +76,7 @@ class Protojets(Struct):
             self.origin = doubled(self.scratch, self.origin)
             self.low = doubled(self.scratch, self.low)
             self.high = doubled(self.scratch, self.high)
+            self.bands = doubled(self.scratch, self.bands)
             self.rows = doubled(self.scratch, self.rows)
             self.previous = doubled(self.scratch, self.previous)
 
@@ -105,8 +120,15 @@ class Protojets(Struct):
 
     @inline
     def overlap(self, j: int, k: int) -> bool:
+        if not self.bands[j] & self.bands[k]:
+            return False
         low, high = self.common_words(j, k)
-        bits = 0
+        self.inputs.allowance.spend(10 + (high - low) // 2)
+        words, of_j, of_k, bits = self.words, self.origin[j], self.origin[k], 0
+        while low + WIDTH <= high:
+            if any_of(load(words, of_j + low) & load(words, of_k + low) != 0):
+                return True
+            low += WIDTH
         while low < high and not bits:
             bits, low = self.shared(j, k, low), low + 1
         return bits != 0
@@ -114,9 +136,11 @@ class Protojets(Struct):
     @outline
     def are_equal(self, j: int, k: int) -> bool:
         low, high = self.all_words(j, k)
-        while low < high and self.word(j, low) == self.word(k, low):
-            low += 1
-        return low == high
+        word = low
+        while word < high and self.word(j, word) == self.word(k, word):
+            word += 1
+        self.inputs.allowance.spend(10 + word - low)
+        return word == high
 
     @inline
     def row(self, j: int) -> Vec:
@@ -140,6 +164,7 @@ class Protojets(Struct):
     @outline
     def absorb(self, j: int, k: int) -> None:
         """Make j the union of the two."""
+        self.bands[j] |= self.bands[k]
         low, high = self.all_words(j, k)
         if high - low > self.high[j] - self.low[j]:
             origin, old_low, old_high = self.origin[j], self.low[j], self.high[j]
@@ -160,6 +185,7 @@ class Protojets(Struct):
             while bits:
                 self.listed[count] = WORD * word + lowest_bit(bits)
                 count, bits = count + 1, bits & (bits - 1)
+        self.inputs.allowance.spend(3 * count + self.high[j] - self.low[j])
         return self.listed[0:count]
 
     @inline
@@ -203,6 +229,7 @@ def new_protojets(scratch: Scratch, inputs: Inputs) -> Protojets:
     protojets.origin = take(scratch, capacity, np.int64)
     protojets.low = take(scratch, capacity, np.int64)
     protojets.high = take(scratch, capacity, np.int64)
+    protojets.bands = take(scratch, capacity, np.int64)
     protojets.rows = take(scratch, WIDTH * capacity, np.float64)
     protojets.latest_from = take(scratch, n_inputs, np.int64)
     protojets.previous = take(scratch, capacity, np.int64)

@@ -17,6 +17,7 @@ from awkjet._kernels.compiler import (
 from awkjet._kernels.compiler.simd import (
     WIDTH,
     bitmask,
+    count_bits,
     count_from,
     element,
     load,
@@ -45,6 +46,7 @@ class Ranking(Struct):
     def insert(self, geometry: Geometry, j: int) -> None:
         """Rank a protojet whose row is up to date, unless it is below the threshold."""
         protojets = self.protojets
+        protojets.check_limits()
         if (
             self.threshold > 0.0
             and geometry.hardness(protojets.row(j)) < self.threshold
@@ -63,6 +65,7 @@ class Ranking(Struct):
                 low = middle + 1
             else:
                 high = middle
+        protojets.inputs.allowance.spend(200 + (self.count - low) // 4)
         for place in range(self.count, low, -1):
             order[place] = order[place - 1]
         order[low] = j | protojets.low[j] << _LOW | protojets.high[j] << _HIGH
@@ -81,6 +84,7 @@ class Ranking(Struct):
             entries, found = load(self.order, start), NONE
             is_near = (entries >> _HIGH > low) & (entries >> _LOW & _WORD_MASK < high)
             bits = bitmask(is_near & (count_from(start) < self.count))
+            protojets.inputs.allowance.spend(2 + 3 * count_bits(bits))
             while bits:
                 place = start + lowest_bit(bits)
                 found = place if protojets.overlap(a, self._at(place)) else found
@@ -97,6 +101,7 @@ class Ranking(Struct):
     def pop(self, place: int) -> int:
         order, j = self.order, self._at(place)
         self.count -= 1
+        self.protojets.inputs.allowance.spend((self.count - place) // 4)
         for k in range(place, self.count):
             order[k] = order[k + 1]
         return j

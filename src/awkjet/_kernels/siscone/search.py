@@ -70,6 +70,7 @@ _LEAST_ARC = 1e-10  # keeps a tangent neighbour's entry before its exit
 # crossing moves its axis by a rounding error of at most a few 1e-16 / 1e-3.
 _FALL = 1e-3
 _ERROR_PER_CROSSING = 1e-12
+_PIVOT_STEPS, _NEIGHBOUR_STEPS, _ARC_STEPS = 400, 18, 50
 
 
 class Sweep(Struct):
@@ -88,16 +89,17 @@ class Sweep(Struct):
     @outline
     def around(self, geometry: Geometry, slot: int) -> None:
         """Add the stable cones that have this particle nearest to their edge."""
-        self.cones.scratch.check_stop()
+        self.cones.check_limits()
         pivot = self.inputs.places.at(slot)
         self._find_neighbours(geometry, pivot)
+        self.inputs.allowance.spend(_PIVOT_STEPS + _NEIGHBOUR_STEPS * self.n_near)
         slack = _ERROR_PER_CROSSING * (2 * self.n_near + WIDTH) * geometry.cancellation
         nearest = self._find_crossings(geometry, pivot)
         if nearest > geometry.radius - slack:
             # Alone, though perhaps with others at exactly R, as happens on a grid.
             add_if_stable(geometry, self.cones, pivot)
         if self.n_near:
-            self.sorter.sort(2 * self.n_near)
+            self.inputs.allowance.spend(self.sorter.sort(2 * self.n_near))
             self._add_up_arcs()
             self._test_arcs(geometry, pivot, slack)
 
@@ -105,6 +107,7 @@ class Sweep(Struct):
     def _find_neighbours(self, geometry: Geometry, pivot: Triple) -> None:
         inputs, near, count, own = self.inputs, self.near, 0, splat(0.0)
         start, stop = inputs.slots_near(pivot, 2.0 * geometry.radius)
+        steps = (stop - start) // 4
         for at in range(start, stop, WIDTH):
             squared = geometry.squared(inputs.free.starting_at(at), pivot)
             twins = bitmask(squared < _COINCIDENT)
@@ -113,7 +116,8 @@ class Sweep(Struct):
             count += count_bits(bits)
             while twins:
                 own += inputs.row(at + lowest_bit(twins))
-                twins &= twins - 1
+                twins, steps = twins & (twins - 1), steps + 1
+        inputs.allowance.spend(steps)
         self.n_near = count
         store(self.pivot_row, 0, own)
         for k in range(count):
@@ -143,6 +147,7 @@ class Sweep(Struct):
     def _sum_after(self, key: int) -> Vec:
         """The sum of the members just after a crossing, made without subtraction."""
         keys, n, row = self.sorter.keys, self.n_near, splat(0.0)
+        self.inputs.allowance.spend(n // 2)
         for at in range(0, n, WIDTH):
             enters, leaves = load(keys, at), load(keys, n + at)
             is_in = (enters <= key) ^ (leaves <= key) ^ (leaves < enters)
@@ -197,6 +202,7 @@ class Sweep(Struct):
         self, geometry: Geometry, pivot: Triple, arc: int, has_pivot: bool, slack: float
     ) -> None:
         """Drop it if a neighbour at either end is on the wrong side, or a better pivot."""
+        self.inputs.allowance.spend(_ARC_STEPS)
         own = select(has_pivot, load(self.pivot_row, 0), 0.0)
         axis = geometry.axis(components_of(load(self.sums, WIDTH * arc) + own))
         margin = abs(geometry.distance(pivot, axis) - geometry.radius) - 2.0 * slack

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from awkjet._kernels.compiler import Struct, inline, outline
-from awkjet._kernels.compiler.simd import lowest_bit, splat
+from awkjet._kernels.compiler.simd import count_bits, lowest_bit, splat
 from awkjet._kernels.siscone.geometry import Geometry
 from awkjet._kernels.siscone.inputs import WORD
 from awkjet._kernels.siscone.protojets import NONE, Protojets
@@ -29,7 +29,7 @@ def next_jet(geometry: Geometry, rules: Rules, ranking: Ranking) -> int:
     if rules.stopping_scale > 0.0 and not ranking.reaches(rules.stopping_scale):
         return NONE
     while ranking.count:
-        protojets.scratch.check_stop()
+        protojets.check_limits()
         a = ranking.pop(ranking.count - 1)
         place = ranking.highest_overlapping(a)
         if place == NONE:
@@ -65,9 +65,11 @@ def _split(
     axis_a, axis_b = protojets.axis(geometry, a), protojets.axis(geometry, b)
     weight_a = geometry.splitting_weight(protojets.row(a))
     weight_b = geometry.splitting_weight(protojets.row(b))
+    steps = 25 if rules.weighted_splitting else 3
     low, high = protojets.common_words(a, b)
     for word in range(low, high):
         shared = left = protojets.shared(a, b, word)
+        protojets.inputs.allowance.spend(steps * count_bits(shared))
         to_a = 0
         while left:
             bit = lowest_bit(left)
