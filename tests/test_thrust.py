@@ -125,3 +125,10 @@ def test_bad_input_is_refused(find):
         find(np.ones((300_000, 4)))
     with pytest.raises(awkjet.InvalidMomentumError, match="particle 0 has px = inf"):
         find(np.full((1, 4), np.inf))
+
+
+def test_a_large_planar_event_is_refused():
+    random = np.random.default_rng(0)
+    planar = tilted(random, random.normal(size=(50_000, 3)) * [1, 1, 0])
+    with pytest.raises(ValueError, match=r"in one plane .* use transverse_thrust"):
+        awkjet.thrust(planar)

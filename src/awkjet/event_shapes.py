@@ -14,7 +14,7 @@ from awkjet._kernels.thrust import N_AXES, Shapes, find_thrust
 from awkjet._lazy import lazy
 from awkjet._parallel import Chunk, Columns, collect, split_by_cost, thread_count
 
-MOST_PARTICLES = 100_000
+MOST_PARTICLES = 75_000  # about half a minute
 MOST_FOR_TRANSVERSE = 250_000  # a sweep's labels have room for 2**18
 
 # The names of a value and of its axis, and which of the kernel's axes that is.
@@ -33,7 +33,7 @@ def thrust(particles: Any, *, threads: int | None = None) -> Any:
     Parameters
     ----------
     particles, threads
-        As in `awkjet.cluster`. A list may have up to 100,000 particles.
+        As in `awkjet.cluster`. A list may have up to 75,000 particles.
 
     Returns
     -------

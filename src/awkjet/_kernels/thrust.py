@@ -59,6 +59,14 @@ N_AXES = 3  # thrust, major and minor
 _ALONG_PIVOT = 1e-10**2
 _LAST_ANGLE = math.nextafter(2 * TURN, 0.0)
 _UNDERFLOW = 1e-280
+# Sorting is eight times slower if most particles are at one angle around the pivot.
+_MOST_CROWDING = 30 * 10**9  # about the nanoseconds that this may add to an event
+_SAMPLED_FROM, _SAMPLES = 20_000, 64  # fewer particles cannot reach that
+_TOO_CROWDED = (
+    "an event has more than 20,000 particles, many of them in one plane or along one "
+    "line, and its thrust would take minutes: use transverse_thrust if that plane is "
+    "pz = 0, or take the thrust of small jets in place of particles"
+)
 
 
 class Shapes(Struct):
@@ -80,6 +88,7 @@ class _Event(Struct):
     momenta: Triples  # and zeros after them
     turned: Triples  # each with the sign that it has before it is crossed
     sorter: AngleSorter
+    crowding: int  # what it added to the last sort
 
     @outline
     def fill(self, particles: Particles, start: int, stop: int, flat: bool) -> float:
@@ -124,7 +133,7 @@ class _Event(Struct):
                 is_along, TURN, select(angle < 2.0 * TURN, angle, _LAST_ANGLE)
             )
             store(keys, at, key_of(angle, count_from(at)))
-        self.sorter.sort(self.count)
+        self.crowding = self.sorter.sort(self.count)
         running, own = _total(start), _total(along)
         best, longest, in_order = running, -math.inf, self.sorter.in_order
         for k in range(self.count):
@@ -170,8 +179,23 @@ def find_thrust(
             shapes.put(N_AXES * number + k, select(value > 1.0, 1.0, value), each)
 
 
+@outline
+def _refuse_if_crowded(event: _Event) -> None:
+    """Foretell the cost from a few pivots."""
+    crowding = 0
+    for sample in range(_SAMPLES):
+        p = event.momenta.at(sample * event.count // _SAMPLES)
+        if dot(p, p) > _UNDERFLOW:
+            event.longest_around(_direction(p), 1.0)
+            crowding += event.crowding
+    if crowding * event.count > _MOST_CROWDING * _SAMPLES:
+        raise ValueError(_TOO_CROWDED)
+
+
 @inline
 def _thrust_axis(scratch: Scratch, event: _Event) -> Triple:
+    if event.count > _SAMPLED_FROM:
+        _refuse_if_crowded(event)
     best = Triple(0.0, 0.0, 0.0)
     for k in range(event.count):
         scratch.check_stop()
