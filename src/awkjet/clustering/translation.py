@@ -27,6 +27,8 @@ def measure_of(definition: d.Definition) -> Measure:
             return sphere.EEGenKt(power=1.0, opening=8.0, scale=2.0)
         case d.EEGenKt(R=R, p=p):
             opening = 1 - math.cos(R) if math.pi >= R else 3 + math.cos(R)
+            if R < 0.1:  # where that would cancel
+                opening = 2 * math.sin(R / 2) ** 2
             return sphere.EEGenKt(power=p, opening=opening, scale=1 / opening)
         case d.Valencia(R=R, beta=beta, gamma=float(gamma)):
             return sphere.Valencia(
