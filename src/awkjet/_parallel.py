@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import collections
 import contextlib
-import os
 import threading
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -17,7 +16,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 import numpy as np
 import numpy.typing as npt
 
-from awkjet._checks import check_count
+from awkjet._cores import thread_count as thread_count  # noqa: PLC0414
 from awkjet._kernels.compiler import Scratch
 
 T = TypeVar("T")
@@ -36,19 +35,6 @@ class Chunk(NamedTuple):
     start: int
     stop: int
     cost: float
-
-
-def thread_count(threads: int | None) -> int:
-    if threads is not None:
-        return check_count("threads", threads, least=1)
-    affinity = getattr(os, "sched_getaffinity", None)
-    limits = [len(affinity(0)) if affinity else os.cpu_count() or 1]
-    for name in ("OMP_NUM_THREADS", "NUMBA_NUM_THREADS"):
-        # OpenMP allows a list, whose first entry is for the outermost level.
-        value = os.environ.get(name, "").partition(",")[0].strip()
-        if value.isdecimal() and int(value):
-            limits.append(int(value))
-    return min(limits)
 
 
 def split_by_cost(costs: npt.NDArray[Any], threads: int) -> list[Chunk]:
