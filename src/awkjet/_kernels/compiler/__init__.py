@@ -1,5 +1,6 @@
 """The few additions to Numba that the kernels are written in. No physics here."""
 
+from awkjet._kernels.compiler.cache import cache_folder
 from awkjet._kernels.compiler.jit import inline, kernel, outline
 from awkjet._kernels.compiler.scratch import Scratch, aligned_bytes, new, take
 from awkjet._kernels.compiler.spans import (
@@ -18,6 +19,7 @@ __all__ = [
     "Scratch",
     "Struct",
     "aligned_bytes",
+    "cache_folder",
     "inline",
     "kernel",
     "new",

@@ -6,20 +6,27 @@ compiled code calls. None uses fast math, which could change the pair that merge
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import hashlib
+import inspect
+import marshal
+import os
+import pickle
+import sys
 from collections.abc import Callable
 from pathlib import Path
-from types import FunctionType
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite.binding import ffi
 from numba import types
+from numba.core import serialize
+from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher, cpu_target
 
+from awkjet._kernels.compiler import cache
 from awkjet._kernels.compiler.spans import SpanType
 
 P = ParamSpec("P")
@@ -65,7 +72,7 @@ def kernel(function: Callable[P, T]) -> Callable[P, T]:
         if signature not in compiled:
             with global_compiler_lock:
                 if signature not in compiled:
-                    compiled[signature] = _compile(function, signature)
+                    compiled[signature] = _load_or_compile(function, signature)
         return compiled[signature](*args, **kwargs)
 
     return call
@@ -90,26 +97,45 @@ def check_span(array: np.ndarray[Any, Any], dtype: np.dtype[Any]) -> None:
         raise TypeError(msg)
 
 
-def _compile(function: Any, signature: tuple[types.Type, ...]) -> Any:
-    # Numba names cache files after the function, and notices edits only to its own file.
-    # A name that covers all that the machine code depends on never finds stale code, and
-    # processes that compile different variants at once never write the same file.
-    processor = cpu_target.target_context.codegen().magic_tuple()
-    variant = (_source_digest(), signature, processor, numba.config.BOUNDSCHECK)
-    renamed = FunctionType(function.__code__, function.__globals__)
-    digest = hashlib.sha256(repr(variant).encode()).hexdigest()[:16]
-    renamed.__qualname__ = f"{function.__name__}_{digest}"
+def _load_or_compile(function: Any, signature: tuple[types.Type, ...]) -> Any:
+    context = cpu_target.target_context
+    processor = context.codegen().magic_tuple()
+    versions = sys.version, numba.__version__, numba.config.BOUNDSCHECK
+    source = (
+        _source_digest(),
+        inspect.getsourcefile(function),
+        marshal.dumps(function.__code__, 2),
+    )
+    variant = repr((source, signature, processor, versions))
+    digest = hashlib.sha256(variant.encode()).hexdigest()[:16]
+    name = f"{function.__name__.strip('<>')}-{digest}.nbc"
+    if stored := cache.read(name):
+        context.refresh()
+        return CompileResult._rebuild(context, *pickle.loads(stored)).entry_point
+    dispatcher = numba.jit(**_OPTIONS, nogil=True)(function)
+    entry_point = dispatcher.compile(signature)
+    cache.write(name, serialize.dumps(dispatcher.overloads[signature]._reduce()))
+    return entry_point
 
-    dispatcher = CPUDispatcher(renamed, targetoptions={**_OPTIONS, "nogil": True})
-    # With no writable folder, or a full one, the code is compiled but not kept.
-    with contextlib.suppress(RuntimeError):
-        dispatcher.enable_caching()
-    try:
-        return dispatcher.compile(signature)
-    except OSError:
-        if signature not in dispatcher.overloads:
-            raise
-        return dispatcher.get_overload(signature)
+
+def _hold_locks() -> None:
+    global_compiler_lock.acquire()
+    ffi.lib._lock.__enter__()  # which any thread takes to free one of LLVM's objects
+
+
+def _release_locks() -> None:
+    ffi.lib._lock.__exit__()
+    global_compiler_lock.release()
+
+
+# A forked child has only one thread, so a lock that another held is never released. A
+# fork therefore waits for the compiler, and with that for the modules that it imports.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_hold_locks,
+        after_in_parent=_release_locks,
+        after_in_child=_release_locks,
+    )
 
 
 @functools.cache

@@ -7,7 +7,6 @@ Integers of any width are read as int64. ``NUMBA_BOUNDSCHECK=1`` checks every ac
 
 from __future__ import annotations
 
-import functools
 import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -43,10 +42,6 @@ class SpanType(types.Type):
         self.dtype = dtype
         self.item = types.int64 if isinstance(dtype, types.Integer) else dtype
         super().__init__(f"Span[{dtype}]")
-
-    @functools.cached_property
-    def numpy_dtype(self) -> np.dtype[Any]:
-        return np.dtype(str(self.dtype))
 
 
 @register_model(SpanType)

@@ -71,7 +71,7 @@ class Struct(metaclass=_Meta):
         for name, value in values.items():
             field = _fields(type(self))[name]
             if isinstance(field, SpanType):
-                check_span(value, field.numpy_dtype)
+                check_span(value, _dtype_of(field))
             setattr(self, name, value)
 
 
@@ -87,6 +87,11 @@ def _fields(cls: type[Struct]) -> dict[str, types.Type]:
         for name, hint in typing.get_type_hints(cls).items()
         if typing.get_origin(hint) is not ClassVar
     }
+
+
+@functools.cache
+def _dtype_of(span: SpanType) -> np.dtype[Any]:
+    return np.dtype(str(span.dtype))
 
 
 def _field_type(hint: Any) -> types.Type:
