@@ -14,7 +14,7 @@ from support import nano
 from support.public_calls import CALLS, NOT_FOR_ARRAYS
 
 import awkjet
-from awkjet._lazy import lazy
+from awkjet._arrays.lazy import lazy
 
 MOMENTUM = {"pt", "eta", "phi", "mass"}
 

@@ -17,8 +17,8 @@ from support.events import (
 )
 
 import awkjet
+from awkjet._engine.strategies import STRATEGIES
 from awkjet._kernels.strategies.tiled import Tiled
-from awkjet.clustering.strategies import STRATEGIES
 
 # The usual reach hides mistakes, and the usual threshold keeps small events in one cell.
 tilings = st.just(Tiled()) | st.builds(

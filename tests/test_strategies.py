@@ -10,12 +10,11 @@ from support.definitions import kt_family, off_cylinder, on_cylinder, radii
 from support.events import WITH_TIES, WITHOUT_TIES, batch, cartesian, random_events
 
 import awkjet
-from awkjet._arrays.particle_lists import ParticleLists
+from awkjet._arrays.inward.particle_lists import ParticleLists
+from awkjet._engine.strategies import STRATEGIES
 from awkjet._kernels import merge_loop
 from awkjet._kernels.compiler import Scratch, kernel, new
 from awkjet._kernels.history import EventHistory, History
-from awkjet.clustering.strategies import STRATEGIES
-from awkjet.clustering.translation import measure_of, scheme_of
 
 served = st.one_of(
     st.tuples(st.just("plain"), kt_family),
@@ -188,8 +187,8 @@ def test_auto_chooses_the_quicker_strategy(shape, n, width, p, quicker):
     offsets, particles = ParticleLists(batch([shaped(shape, n, width)])).read(0, 1)
     stays = Scratch.create(np.zeros(1, np.int64)).run(
         accepts,
-        measure_of(definition),
-        scheme_of(definition),
+        definition.measure(),
+        definition.scheme(),
         STRATEGIES["auto"][0],
         particles,
         History.allocate(offsets),

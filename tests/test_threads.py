@@ -13,7 +13,8 @@ from support import events
 from support.processes import python
 
 import awkjet
-from awkjet import _cores, _parallel
+from awkjet import _cores
+from awkjet._kernels.compiler import Scratch
 
 PARTICLES = events.stored("minbias")
 UNLIMITED = dict.fromkeys(
@@ -107,7 +108,7 @@ def test_ctrl_c_abandons_the_event_under_way(monkeypatch):
     event = events.uniform(np.random.default_rng(0), 5000)  # a minute's work for brute
     awkjet.cluster(event[:2], strategy="brute")
     outcome, ended = [], threading.Event()
-    run = _parallel.Scratch.run
+    run = Scratch.run
 
     def interrupt_and_run(*args):
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
@@ -119,7 +120,7 @@ def test_ctrl_c_abandons_the_event_under_way(monkeypatch):
         finally:
             ended.set()
 
-    monkeypatch.setattr(_parallel.Scratch, "run", interrupt_and_run)
+    monkeypatch.setattr(Scratch, "run", interrupt_and_run)
     with pytest.raises(KeyboardInterrupt):
         awkjet.cluster(event, strategy="brute", threads=1)
     ended.wait()

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from awkjet._arrays.particle_lists import ParticleLists
-from awkjet._arrays.shapes import shape_records
-from awkjet._kernels.compiler import Scratch
+from awkjet._arrays.inward.particle_lists import ParticleLists
+from awkjet._arrays.lazy import lazy
+from awkjet._arrays.outward import columns
+from awkjet._arrays.outward.columns import Column
+from awkjet._engine.driver import Batch, Driver
 from awkjet._kernels.thrust import N_AXES, Shapes, find_thrust
-from awkjet._lazy import lazy
-from awkjet._parallel import Chunk, Columns, collect, split_by_cost, thread_count
 
 MOST_PARTICLES = 75_000  # about half a minute
 MOST_FOR_TRANSVERSE = 250_000  # a sweep's labels have room for 2**18
@@ -77,29 +76,31 @@ def transverse_thrust(particles: Any, *, threads: int | None = None) -> Any:
 
 
 def _shapes(particles: Any, threads: int | None, *, transverse: bool) -> Any:
-    threads = thread_count(threads)
     lists = ParticleLists(particles)
     limit = MOST_FOR_TRANSVERSE if transverse else MOST_PARTICLES
     name = "transverse_thrust" if transverse else "thrust"
     lists.refuse_above(limit, f"the limit for {name} is {limit:,}")
     costs = 2 + lists.counts * (1 if transverse else lists.counts + 20) // 10
 
-    def work(scratch: Scratch, chunk: Chunk) -> Columns:
-        offsets, momenta = lists.read(chunk.start, chunk.stop)
-        size = N_AXES * (chunk.stop - chunk.start)
-        columns: Columns = {field: np.empty(size) for field in ("value", *"xyz")}
-        largest = int(np.diff(offsets).max(initial=0))
-        shapes = Shapes(**columns)
-        scratch.run(find_thrust, transverse, offsets, largest, momenta, shapes)
-        return columns
+    def work(batch: Batch) -> Column:
+        value, *axis = found = np.empty((4, len(batch), N_AXES))
+        shapes = Shapes(
+            **dict(zip(("value", *"xyz"), found.reshape(4, -1), strict=True))
+        )
+        largest = int(np.diff(batch.offsets).max(initial=0))
+        batch.run(
+            find_thrust, transverse, batch.offsets, largest, batch.particles, shapes
+        )
+        chosen = _TRANSVERSE if transverse else _IN_SPACE
+        fields: dict[str, Column] = {
+            name: value[:, k].copy() for (name, _), k in chosen.items()
+        }
+        for (_, name), k in chosen.items():
+            parts = {
+                key: part[:, k].copy() for key, part in zip("xyz", axis, strict=True)
+            }
+            fields[name] = columns.records(parts, {"__record__": "Vector3D"})
+        missing = np.isnan(value[:, list(chosen.values())].sum(axis=1))
+        return columns.unless(missing, columns.records(fields))
 
-    columns = collect(work, split_by_cost(costs, threads), threads)
-    return lists.wrap(_records(columns, _TRANSVERSE if transverse else _IN_SPACE))
-
-
-def _records(columns: Columns, fields: Mapping[tuple[str, str], int]) -> Any:
-    values, axes = {}, {}
-    for (value, axis), k in fields.items():
-        values[value] = columns["value"][k::N_AXES].copy()
-        axes[axis] = {name: columns[name][k::N_AXES].copy() for name in "xyz"}
-    return shape_records(values, axes)
+    return Driver(lists, threads, cost=costs).run(work)

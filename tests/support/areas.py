@@ -6,14 +6,15 @@ import awkward as ak
 import numpy as np
 
 import awkjet
-from awkjet._arrays.particle_lists import ParticleLists
-from awkjet._arrays.structure import offsets_of
+from awkjet._arrays.inward.particle_lists import ParticleLists
+from awkjet._arrays.layouts import offsets_of
+from awkjet._engine.areas import area_method
+from awkjet._engine.driver import Batch
+from awkjet._engine.plan import Plan
+from awkjet._engine.selections import JetRequest
 from awkjet._kernels.areas import lattice
 from awkjet._kernels.compiler import Scratch
 from awkjet._kernels.kinematics import Particles
-from awkjet.clustering.areas import area_method
-from awkjet.clustering.plan import Plan
-from awkjet.clustering.requests import JetRequest
 
 from .events import MOMENTUM, ROOT, records, sample
 
@@ -76,9 +77,12 @@ def mixed_events():
 
 def ghosts_of(particles, definition, area):
     """The ghosts that an area gives each event at R >= 0.2, and the area of one."""
-    scratch, lists = Scratch.create(np.zeros(1, np.int64)), ParticleLists(particles)
-    history = Plan(definition).history(scratch, *lists.read(0, len(particles)))
-    jets = JetRequest(None, 0.0, False).select(scratch, history)
+    scratch = Scratch.create(np.zeros(1, np.int64))
+    batch = Batch(scratch, ParticleLists(particles), slice(0, len(particles)))
+    batch.history = history = Plan(definition).history(
+        scratch, batch.offsets, batch.particles
+    )
+    jets = JetRequest().select(batch)
     ((cells, share),) = area_method(definition, area).lattices(area.ghost_area or 0.01)
     patches = lattice.Patches.allocate(len(particles))
     scratch.run(lattice.choose_patches, cells, history, jets, patches)

@@ -42,26 +42,25 @@ def _of_constituents(function, *arguments):
     return lambda particles: function(_jets(particles).constituents, *arguments)
 
 
-_SUBSTRUCTURE = {
-    "angularity": (),
+@awkjet.per_list(fields=("pt", "rapidity", "puppiWeight"))
+def _own(pt, rapidity, weight, power=1.0):
+    return len(pt), (weight * pt**power * rapidity).sum()
+
+
+# Every substructure function is called on constituents, with these if it needs arguments.
+_ARGUMENTS = {
     "energy_correlator": ("D2",),
     "exclusive_subjets": (2,),
-    "filter_subjets": (),
-    "lund": (),
-    "mass_drop": (),
     "njettiness": (2,),
     "nsubjettiness": ([1, 2],),
-    "prune": (),
-    "soft_drop": (),
-    "splitting_scale": (),
-    "trim": (),
 }
 
 CALLS = {
     **{
-        name: _of_constituents(getattr(awkjet, name), *arguments)
-        for name, arguments in _SUBSTRUCTURE.items()
+        name: _of_constituents(getattr(awkjet, name), *_ARGUMENTS.get(name, ()))
+        for name in awkjet.substructure.__all__
     },
+    "per_list": _of_constituents(_own, 0.5),
     "thrust": awkjet.thrust,
     "transverse_thrust": awkjet.transverse_thrust,
     "stable_cones": awkjet.stable_cones,
@@ -84,7 +83,9 @@ CALLS = {
     "jet_index": lambda p: awkjet.jet_index(_jets(p), particles=p),
     "group_candidates": _grouped,
     "as_particles": lambda p: awkjet.as_particles(p, {"rapidity": "eta"}, mass=0.1),
-    "final_state": lambda p: awkjet.cluster(awkjet.final_state(p, "all")),
+    "final_state": lambda p: awkjet.final_state(
+        ak.with_field(p[["pt", "eta", "phi", "mass"]], 22, "pdgId")
+    ),
     "weighted": lambda p: awkjet.weighted(p, p.puppiWeight),
     "ClusterSequence.inclusive_jets": lambda p: _sequence(p).inclusive_jets(5),
     "ClusterSequence.exclusive_jets": lambda p: _sequence(p).exclusive_jets(n_jets=3),

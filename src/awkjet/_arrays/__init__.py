@@ -1,1 +1,1 @@
-"""The one place that takes Awkward layouts apart and builds them again."""
+"""The one place that takes Awkward layouts apart, in `inward`, and builds them, in `outward`."""

@@ -11,6 +11,8 @@ from awkjet._arrays.fields import names_of
 from awkjet._kernels.kinematics import Momentum
 from awkjet._recognition.kinds import names_jets
 
+RECORD_NAME = "Momentum4D"
+
 # Awkward ignores this parameter when it merges or compares types.
 ROLE = "awkjet"
 JET = "jet"  # of records
@@ -29,7 +31,7 @@ def are_jets(records: Content) -> bool:
     return names_jets(record_name, collection, fields=records.fields)
 
 
-def as_jets(array: ak.Array, record_name: str) -> ak.Array:
+def as_jets(array: ak.Array, record_name: str = RECORD_NAME) -> ak.Array:
     def mark(layout: Content, **_: Any) -> Content | None:
         marks = {ROLE: JET, "__record__": record_name}
         return layout.copy(parameters=marks) if layout.is_record else None

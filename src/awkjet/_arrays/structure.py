@@ -16,6 +16,7 @@ from awkward.contents import (
 )
 from awkward.index import Index8, Index64
 
+from awkjet._arrays.layouts import offsets_of, positions
 from awkjet._kernels.compiler import Ints
 
 
@@ -122,19 +123,3 @@ def _lists_of_unions(union: UnionArray) -> Content:
     if any(content.is_option for content in union.contents):
         return _Options(np.where(missing, -1, np.arange(len(tags)))).wrap(lists)
     return lists
-
-
-def offsets_of(counts: Ints) -> Ints:
-    offsets = np.zeros(len(counts) + 1, np.int64)
-    np.cumsum(counts, out=offsets[1:])
-    return offsets
-
-
-def owners_of(offsets: Ints) -> Ints:
-    """For each item, the number of its list."""
-    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
-
-
-def positions(starts: Ints, offsets: Ints) -> Ints:
-    """Where each item is, for lists that begin at ``starts`` and would pack to ``offsets``."""
-    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], np.diff(offsets))

@@ -18,6 +18,8 @@ import numpy as np
 from awkward import contents
 from awkward.contents import Content
 
+from awkjet._arrays.layouts import like
+
 # Takes a buffer, its attribute's name, those above it, and whether it is inside a record.
 _Converter: TypeAlias = Callable[[Any, str, tuple[Any, ...], bool], Any]
 
@@ -71,10 +73,10 @@ class StandIns:
         self.originals: dict[str, Any] = {}
 
     def replace(self, tracer: ak.Array) -> ak.Array:
-        return _like(_rebuild(tracer.layout, self._virtual, _EMPTY), tracer)
+        return like(_rebuild(tracer.layout, self._virtual, _EMPTY), tracer)
 
     def restore(self, result: ak.Array) -> ak.Array:
-        return _like(_rebuild(result.layout, self._tracer, _UNKNOWN), result)
+        return like(_rebuild(result.layout, self._tracer, _UNKNOWN), result)
 
     def _virtual(
         self, buffer: Any, name: str, above: tuple[Any, ...], in_record: bool
@@ -100,10 +102,6 @@ class StandIns:
             return original
         layout = contents.NumpyArray(np.asarray(buffer))
         return layout.to_typetracer(forget_length=True).data
-
-
-def _like(layout: Content, array: ak.Array) -> ak.Array:
-    return ak.Array(layout, behavior=array.behavior, attrs=array.attrs or None)
 
 
 def _rebuild(

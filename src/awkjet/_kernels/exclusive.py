@@ -27,8 +27,9 @@ class Resolution(Struct):
     """Where to stop: at ``n_jets`` objects or, with ANY_NUMBER, at a distance."""
 
     n_jets: int
-    cut: float
-    relative: bool  # the cut is in units of the squared total energy
+    cut: float = 0.0
+    relative: bool = False  # the cut is in units of the squared total energy
+    fewest: int = 0  # objects that remain, however large the cut
 
     @inline
     def steps_taken(self, event: EventHistory) -> int:
@@ -36,10 +37,11 @@ class Resolution(Struct):
             return max(event.n_steps - self.n_jets, 0)
         cut = self.cut * _q_squared(event) if self.relative else self.cut
         # Distances need not rise: the first one above the cut ends the clustering.
-        for step in range(event.n_steps):
+        most = max(event.n_steps - self.fewest, 0)
+        for step in range(most):
             if event.distance[step] > cut:
                 return step
-        return event.n_steps
+        return most
 
 
 @inline

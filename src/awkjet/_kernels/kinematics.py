@@ -19,7 +19,7 @@ from awkjet._kernels.compiler.simd import (
     sqrt,
     store_up_to_end,
 )
-from awkjet._kernels.elementary import TWO_PI, atan2, scaled_log, sin_cos, sinh_cosh
+from awkjet._kernels.elementary import PI, TWO_PI, atan2, scaled_log, sin_cos, sinh_cosh
 
 BEAM_RAPIDITY = 1e5
 _UNDERFLOW = 1e-300
@@ -104,6 +104,30 @@ def delta_r_squared(y1: Vec, phi1: Vec, y2: Vec, phi2: Vec) -> Vec:
     dy, dphi = y1 - y2, abs(phi1 - phi2)
     dphi = minimum(dphi, TWO_PI - dphi)
     return fma(dy, dy, dphi * dphi)
+
+
+@inline
+def wrapped(phi: Vec) -> Vec:
+    return select(phi > PI, phi - TWO_PI, select(phi < -PI, phi + TWO_PI, phi))
+
+
+@inline
+def positive_phi(phi: Vec) -> Vec:
+    """In [0, 2π)."""
+    phi = select(phi < 0.0, phi + TWO_PI, phi)
+    return select(phi < TWO_PI, phi, 0.0)
+
+
+@inline
+def with_pt(p: Momentum, pt: float) -> Momentum:
+    """The momentum scaled to a given pt, or zero if it has none."""
+    own = sqrt(pt_squared(p))
+    return scaled(p, select(own > 0.0, pt / own, 0.0))
+
+
+@inline
+def scaled(p: Momentum, factor: float) -> Momentum:
+    return Momentum(factor * p.px, factor * p.py, factor * p.pz, factor * p.E)
 
 
 class Particles(Struct):

@@ -65,10 +65,8 @@ def cut_on_pt(
 
 
 @kernel
-def sort_and_read(
-    scratch: Scratch, history: History, jets: Selection, momenta: Particles
-) -> None:
-    """Order each list by falling pt, and write out the momenta."""
+def sort_by_pt(scratch: Scratch, history: History, jets: Selection) -> None:
+    """Order each list by falling pt."""
     event = new(scratch, EventHistory)
     sorter = new_sorter(scratch, history.largest_event())
     for number in range(len(history.n_steps)):
@@ -77,8 +75,17 @@ def sort_and_read(
         for k in range(len(nodes)):
             sorter.keys[k] = -pt_squared(event.momentum(nodes[k]))
         sorter.sort(nodes)
-        for k in range(len(nodes)):
-            momenta.set_momentum(jets.offsets[number] + k, event.momentum(nodes[k]))
+
+
+@kernel
+def read_momenta(
+    scratch: Scratch, history: History, jets: Selection, momenta: Particles
+) -> None:
+    event = new(scratch, EventHistory)
+    for number in range(len(history.n_steps)):
+        history.open(number, event)
+        for k in range(jets.offsets[number], jets.offsets[number + 1]):
+            momenta.set_momentum(k, event.momentum(jets.nodes[k]))
 
 
 class Constituents(Struct):

@@ -9,14 +9,12 @@ import numpy as np
 from awkjet._kernels.compiler import Floats, Scratch, Struct, inline, kernel, take
 from awkjet._kernels.compiler.simd import (
     WIDTH,
-    Vec,
     load_up_to_end,
     maximum,
     select,
     sqrt,
     store,
 )
-from awkjet._kernels.elementary import PI, TWO_PI
 from awkjet._kernels.history import EventHistory
 from awkjet._kernels.kinematics import (
     BEAM_RAPIDITY,
@@ -29,6 +27,7 @@ from awkjet._kernels.kinematics import (
     mass_squared,
     p_squared,
     pt_squared,
+    wrapped,
 )
 
 _UNSET = np.empty(0)
@@ -145,11 +144,6 @@ def _winner(a: int, b: int, hardness_a: float, hardness_b: float) -> int:
     return select(
         hardness_a == hardness_b, min(a, b), select(hardness_a > hardness_b, a, b)
     )
-
-
-@inline
-def wrapped(phi: Vec) -> Vec:
-    return select(phi > PI, phi - TWO_PI, select(phi < -PI, phi + TWO_PI, phi))
 
 
 @kernel

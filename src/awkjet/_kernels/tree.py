@@ -20,6 +20,7 @@ from awkjet._kernels.compiler import (
 from awkjet._kernels.compiler.simd import to_bits
 from awkjet._kernels.history import BEAM, EventHistory, History
 from awkjet._kernels.kinematics import Momentum, Particles, are_equal, pt_squared
+from awkjet._kernels.queries import Selection
 from awkjet._kernels.sorting import new_sorter
 
 NO_NODE = -1
@@ -72,6 +73,27 @@ def order_final_jets(scratch: Scratch, history: History) -> None:
         for k in range(len(jets)):
             sorter.keys[k] = pt_squared(event.momentum(jets[k]))
         sorter.sort(jets)
+
+
+@kernel
+def sort_by_step(
+    scratch: Scratch, history: History, jets: Selection, last_first: bool
+) -> None:
+    """Order each list by the steps that consume its jets, and a step's two by their nodes."""
+    event = new(scratch, EventHistory)
+    sorter = new_sorter(scratch, history.largest_event())
+    rank = take(scratch, 2 * history.largest_event(), np.int64)
+    for number in range(len(history.n_steps)):
+        history.open(number, event)
+        for step in range(event.n_steps):
+            first, second = event.first[step], event.second[step]
+            rank[first] = 2 * step + (second < first)
+            if second != BEAM:
+                rank[second] = 2 * step + (first < second)
+        nodes = jets.nodes_of(number)
+        for k in range(len(nodes)):
+            sorter.keys[k] = -rank[nodes[k]] if last_first else rank[nodes[k]]
+        sorter.sort(nodes)
 
 
 @kernel

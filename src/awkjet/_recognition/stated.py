@@ -15,7 +15,7 @@ from awkjet._recognition.coordinates import (
     read_stated,
 )
 
-Columns: TypeAlias = Sequence[str] | Mapping[str, str]
+Meanings: TypeAlias = Sequence[str] | Mapping[str, str]
 
 
 def check_columns(columns: object) -> list[str] | dict[str, str]:
@@ -43,7 +43,7 @@ def check_mass(mass: object) -> float:
 
 
 def interpret(
-    names: Sequence[str], columns: Columns | None, *, has_mass: bool
+    names: Sequence[str], columns: Meanings | None, *, has_mass: bool
 ) -> tuple[Reading, dict[str, str]]:
     """The momentum among some names, and new names for those that ``columns`` gives any."""
     if columns is None and not has_mass:
@@ -78,7 +78,7 @@ def _coordinate(meaning: str, meanings: Iterable[str]) -> str | None:
     return None if said & rivals.get(meaning, said) else GEOMETRICAL.get(meaning)
 
 
-def _meanings(names: Sequence[str], columns: Columns) -> dict[str, str]:
+def _meanings(names: Sequence[str], columns: Meanings) -> dict[str, str]:
     """The name of the column that has each meaning."""
     if isinstance(columns, Mapping):
         if not set(columns.values()) <= set(names) and columns.keys() <= set(names):

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 import awkjet
-from awkjet.cli import cluster, inspect
+from awkjet.cli import cluster, compile, inspect
 from awkjet.cli.choices import as_option
 from awkjet.errors import InputError
 
@@ -92,7 +92,11 @@ def _parser() -> argparse.ArgumentParser:
         "--version", action="version", version=f"awkjet {awkjet.__version__}"
     )
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for name, module in {"cluster": cluster, "inspect": inspect}.items():
+    for name, module in {
+        "cluster": cluster,
+        "inspect": inspect,
+        "compile": compile,
+    }.items():
         command = commands.add_parser(
             name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
         )

@@ -10,6 +10,7 @@ import typing
 from typing import Any
 
 import awkjet
+from awkjet.definitions.base import BY_NAME
 from awkjet.errors import Argument
 
 # Arguments of `cluster`. They are passed on, and recorded in the output's metadata.
@@ -28,7 +29,7 @@ _CLUSTER_OPTIONS: dict[str, dict[str, Any]] = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("jets").add_argument
-    names = ", ".join(cls.name for cls in _definitions())
+    names = ", ".join(BY_NAME)
     add("--algorithm", default="antikt", help=f"one of {names} (default: antikt)")
     for name, settings in _CLUSTER_OPTIONS.items():
         add(_flag(name), **settings)
@@ -42,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name, users in _parameters().items():
         if name not in _CLUSTER_OPTIONS:
             hint = typing.get_type_hints(users[0])[name]
-            everyone = len(users) == len(_definitions())
+            everyone = len(users) == len(BY_NAME)
             whose = "all" if everyone else ", ".join(cls.name for cls in users)
             add(_flag(name), dest=name, help=f"for {whose}", **_parsing(hint))
 
@@ -64,20 +65,9 @@ def chosen_jets(
     return awkjet.definition(arguments.algorithm, **parameters), options
 
 
-def _definitions() -> list[type[awkjet.Definition]]:
-    public = (getattr(awkjet, name) for name in awkjet.__all__)
-    return [
-        cls
-        for cls in public
-        if isinstance(cls, type)
-        and issubclass(cls, awkjet.Definition)
-        and hasattr(cls, "name")  # which base classes lack
-    ]
-
-
 def _parameters() -> dict[str, list[type[awkjet.Definition]]]:
     users: dict[str, list[type[awkjet.Definition]]] = {}
-    for cls in _definitions():
+    for cls in BY_NAME.values():
         for field in dataclasses.fields(cls):
             users.setdefault(field.name, []).append(cls)
     return users
@@ -92,7 +82,9 @@ def _parsing(hint: Any) -> dict[str, Any]:
 
 def as_option(argument: Argument) -> str:
     """How an error names an argument on the command line."""
-    value = "" if argument.value is None else f" {shlex.quote(str(argument.value))}"
+    value = (
+        "" if argument.value in (None, True) else f" {shlex.quote(str(argument.value))}"
+    )
     return _flag(argument.name) + value
 
 

@@ -13,7 +13,7 @@ from typing import Any
 import awkward as ak
 
 import awkjet
-from awkjet._parallel import thread_count
+from awkjet._cores import thread_count
 from awkjet.io.extras import require
 from awkjet.io.particles import Recipe
 from awkjet.io.pipeline import in_background, in_order

@@ -6,9 +6,12 @@ from typing import Any
 
 import awkward as ak
 
-from awkjet._arrays.matching import jet_of_each_particle
-from awkjet._arrays.particle_lists import ParticleLists
-from awkjet._lazy import lazy
+from awkjet._arrays.inward.matching import jet_of_each_particle
+from awkjet._arrays.inward.particle_lists import ParticleLists
+from awkjet._arrays.layouts import offsets_of
+from awkjet._arrays.lazy import lazy
+from awkjet._arrays.outward import columns
+from awkjet._arrays.outward.wrapping import wrap
 
 
 @lazy
@@ -32,4 +35,5 @@ def jet_index(jets: ak.Array, particles: Any) -> ak.Array:
     [[1, None, 0]]
     """
     lists = ParticleLists(particles, summed=False)
-    return lists.wrap(jet_of_each_particle(lists, jets))
+    places = columns.optional(jet_of_each_particle(lists, jets))
+    return wrap(lists, columns.whole(columns.lists(offsets_of(lists.counts), places)))

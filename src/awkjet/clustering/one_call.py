@@ -7,17 +7,16 @@ from typing import Any
 
 import awkward as ak
 
-from awkjet._arrays.alignment import inheriting
-from awkjet._arrays.particle_lists import ParticleLists
-from awkjet._kernels.compiler import Scratch
-from awkjet._lazy import lazy
-from awkjet._parallel import Chunk, Columns, collect, thread_count
-from awkjet.clustering.areas import area_method
-from awkjet.clustering.association import associations_of
-from awkjet.clustering.ghosts import Clustered, Extra, with_extra_cost
-from awkjet.clustering.plan import plan_for
-from awkjet.clustering.requests import JetRequest, jet_columns, resolution_of, wrap_jets
-from awkjet.definitions import Cone, Definition, EECambridge, definition
+from awkjet._arrays.inward.particle_lists import ParticleLists
+from awkjet._arrays.lazy import lazy
+from awkjet._arrays.outward import columns
+from awkjet._arrays.outward.columns import Column
+from awkjet._engine.areas import AreaMethod, area_method
+from awkjet._engine.association import Association, associations_of
+from awkjet._engine.driver import Batch, Driver
+from awkjet._engine.plan import plan_for
+from awkjet._engine.selections import JetRequest, jet_records, resolution_of
+from awkjet.definitions import Definition, definition
 from awkjet.definitions.areas import Area, area_definition
 
 
@@ -100,59 +99,29 @@ def cluster(
     >>> round(float(jets.pt[0, 0]), 6)
     40.0
     """
-    plan = plan_for(
-        definition(algorithm, R=R, p=p, recombination=recombination), strategy
-    )
+    chosen = definition(algorithm, R=R, p=p, recombination=recombination)
     request = JetRequest(resolution_of(n_jets, dcut, ycut), min_pt, constituents)
     exclusive = request.resolution is not None
-    _check_meaning(plan.definition, exclusive=exclusive)
-    method = (
-        None if area is None else area_method(plan.definition, area_definition(area))
-    )
-    threads = thread_count(threads)
-    lists = ParticleLists(particles)
-    associations = associations_of(plan.definition, lists, ghosts)
-    extras: list[Extra] = [method, *associations] if method else [*associations]
-    chunks = plan.chunks(lists, threads)
-    if extras:
-        cost = sum(extra.cost(lists.counts) for extra in extras)
-        chunks = with_extra_cost(chunks, cost, threads)
-
-    def work(scratch: Scratch, chunk: Chunk) -> Columns:
-        offsets, momenta = lists.read(chunk.start, chunk.stop)
-        history = plan.history(scratch, offsets, momenta, ordered=exclusive)
-        jets = request.select(scratch, history)
-        columns = jet_columns(
-            scratch, lists, chunk, history, jets, constituents=request.constituents
-        )
-        for extra in extras:
-            columns |= extra.columns(
-                scratch, Clustered(plan, chunk, momenta, history, jets)
-            )
-        return columns
-
-    columns = collect(work, chunks, threads)
-    fields = {
-        name: field for extra in extras for name, field in extra.fields(columns).items()
-    }
-    jets = wrap_jets(lists, columns, fields)
-    if associations:
-        return inheriting(jets, [lists.array, *(ghost.array for ghost in associations)])
-    return jets
-
-
-def _check_meaning(chosen: Definition, *, exclusive: bool) -> None:
-    if exclusive and isinstance(chosen, EECambridge):
-        msg = "ee_cambridge has inclusive jets only: set their resolution in EECambridge(ycut=...)"
-    elif exclusive and isinstance(chosen, Cone):
-        msg = f"{chosen.name} has inclusive jets only: leave out n_jets, dcut and ycut"
-    elif exclusive and not chosen.has_exclusive_jets:
-        msg = (
-            f"exclusive jets mean nothing for {chosen}, which merges hard particles first: use "
-            "'kt', 'cambridge' or 'durham', or leave out n_jets, dcut and ycut"
-        )
-    elif not exclusive and not chosen.has_inclusive_jets:
+    plan = plan_for(chosen, strategy, ordered=exclusive)
+    if exclusive and not chosen.has_exclusive_jets:
+        raise ValueError(chosen.why_not_exclusive())
+    if not exclusive and not chosen.has_inclusive_jets:
         msg = f"{chosen.name} merges a whole event into one jet: give n_jets, dcut or ycut"
-    else:
-        return
-    raise ValueError(msg)
+        raise ValueError(msg)
+    methods = [] if area is None else [area_method(chosen, area_definition(area))]
+    lists = ParticleLists(particles)
+    associations = associations_of(chosen, lists, ghosts)
+    extras: list[AreaMethod | Association] = [*methods, *associations]
+
+    def work(batch: Batch) -> Column:
+        jets, fields = request.select(batch), dict[str, Column]()
+        for extra in extras:
+            fields |= extra.fields(batch, jets)
+        return columns.lists(
+            jets.offsets, jet_records(batch, jets, request.constituents, fields)
+        )
+
+    cost = sum(extra.cost(lists.counts) for extra in extras)
+    return Driver(lists, threads, plan, cost).run(
+        work, *(x.array for x in associations)
+    )

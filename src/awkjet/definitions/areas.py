@@ -4,17 +4,27 @@ from __future__ import annotations
 
 import dataclasses
 from dataclasses import dataclass
-from typing import Any, ClassVar, get_args
+from typing import Annotated, Any, ClassVar, get_args
 
-from awkjet._checks import check_choice, check_count, check_number
+from awkjet._checks import check_choice, check_count
+from awkjet.definitions.parameters import Check, Checked, between
 
 GHOST_AREAS = (1e-4, 1.0)
-_MOST_REPEATS = 1000
-_SEEDS = 2**63 - 1
+
+
+def _whole(least: int, most: int) -> Check:
+    def check(name: str, value: Any) -> int:
+        count = check_count(name, value, least)
+        if value > most:
+            msg = f"{name} must be at most {most:,}, not {value:,}"
+            raise ValueError(msg)
+        return count
+
+    return check
 
 
 @dataclass(frozen=True)
-class Area:
+class Area(Checked):
     """What all area definitions share. They are immutable, hashable and picklable."""
 
     name: ClassVar[str]
@@ -28,24 +38,9 @@ class Area:
 class GhostedArea(Area):
     """An area that is measured by counting ghosts."""
 
-    ghost_area: float | None = None
-    repeats: int = 1
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        checked = {
-            "ghost_area": None
-            if self.ghost_area is None
-            else check_number("ghost_area", self.ghost_area, *GHOST_AREAS),
-            "repeats": check_count("repeats", self.repeats, least=1),
-            "seed": check_count("seed", self.seed),
-        }
-        for name, most in (("repeats", _MOST_REPEATS), ("seed", _SEEDS)):
-            if getattr(self, name) > most:
-                msg = f"{name} must be at most {most:,}, not {getattr(self, name):,}"
-                raise ValueError(msg)
-        for name, value in checked.items():
-            object.__setattr__(self, name, value)
+    ghost_area: Annotated[float | None, between(*GHOST_AREAS)] = None
+    repeats: Annotated[int, _whole(1, 1000)] = 1
+    seed: Annotated[int, _whole(0, 2**63 - 1)] = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,11 +78,7 @@ class VoronoiArea(Area):
     """The constituents' Voronoi cells, each cut to a disc of ``radius_factor`` times R."""
 
     name = "voronoi"
-    radius_factor: float = 1.0
-
-    def __post_init__(self) -> None:
-        factor = check_number("radius_factor", self.radius_factor, 1e-3, 1e3)
-        object.__setattr__(self, "radius_factor", factor)
+    radius_factor: Annotated[float, between(1e-3, 1e3)] = 1.0
 
 
 AnyArea = ActiveArea | PassiveArea | VoronoiArea

@@ -1,13 +1,15 @@
-"""What all definitions share: checking their parameters, and listing them."""
+"""What all definitions share: their recombination scheme, and the traits that the engine asks for."""
 
 from __future__ import annotations
 
 import dataclasses
-import math
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
-from awkjet._checks import check_choice, check_number
+from awkjet._checks import check_choice
+from awkjet._kernels import recombination as schemes
+from awkjet._kernels.measures import Measure
+from awkjet.definitions.parameters import Checked
 
 RECOMBINATION_SCHEMES = (
     "E",
@@ -22,57 +24,76 @@ RECOMBINATION_SCHEMES = (
 )
 _SCHEME_ALIASES = {f"{scheme}_scheme": scheme for scheme in RECOMBINATION_SCHEMES}
 
-# Below the least R, rounding in the angles would matter. Beyond the largest power,
-# pt^(2p) would leave the range of float64 for momenta that do occur.
-RADII = (1e-6, 1000.0)
-_POWERS = (-20.0, 20.0)
-_MOMENTA = (-1e100, 1e100)
-_BOUNDS = {
-    "R": RADII,
-    "R_min": (0.0, RADII[1]),
-    "R_max": RADII,
-    "p": _POWERS,
-    "beta": _POWERS,
-    "gamma": _POWERS,
-    "rho": (1e-100, 1e100),
-    "ycut": (0.0, math.inf),
-    "photon_E": _MOMENTA,
-    "photon_pz": _MOMENTA,
-    "overlap": (0.0, 1.0),
-    "protojet_min_pt": (0.0, math.inf),
-    "protojet_min_E": (0.0, math.inf),
-    "stopping_scale": (0.0, math.inf),
-}
+# Every class that declares a name, and so is known to `definition` and to the command.
+BY_NAME: dict[str, type[Definition]] = {}
+
+
+def _check_scheme(name: str, value: object) -> str:
+    return check_choice(name, value, RECOMBINATION_SCHEMES, _SCHEME_ALIASES)
 
 
 @dataclass(frozen=True)
-class Definition:
+class Definition(Checked):
     """What all definitions share. They are immutable, hashable and picklable."""
 
     name: ClassVar[str]
     has_inclusive_jets: ClassVar[bool] = True
+    areas: ClassVar[tuple[str, ...]] = ()  # the kinds that its jets have
+    # Whether the smallest distance is always between geometrical nearest neighbours.
+    has_geometrical_neighbours: ClassVar[bool] = True
 
-    recombination: str = dataclasses.field(default="E", kw_only=True)
+    recombination: Annotated[str, _check_scheme] = dataclasses.field(
+        default="E", kw_only=True
+    )
 
-    def __post_init__(self) -> None:
-        scheme = check_choice(
-            "recombination", self.recombination, RECOMBINATION_SCHEMES, _SCHEME_ALIASES
+    def measure(self) -> Measure:
+        """The distances, as the kernels compute them."""
+        msg = (
+            f"{type(self).__name__} is not a sequential algorithm, so it has no history"
         )
-        object.__setattr__(self, "recombination", scheme)
-        for parameter in self.parameters():
-            value = getattr(self, parameter.name)
-            if value is not None or parameter.default is not None:
-                checked = self._checked(parameter.name, value)
-                object.__setattr__(self, parameter.name, checked)
+        raise TypeError(msg)
 
-    def _checked(self, name: str, value: object) -> object:
-        """A parameter as a plain Python value, or an error that names it."""
-        return check_number(name, value, *_BOUNDS[name])
+    def scheme(self) -> schemes.Scheme:
+        """The recombination, as the kernels compute it."""
+        match self.recombination:
+            case "E":
+                return schemes.Scheme()
+            case "WTA_pt":
+                return schemes.WinnerByPt()
+            case "WTA_modp":
+                return schemes.WinnerByMomentum()
+            case weight:
+                return schemes.Weighted(squared=weight.endswith("2"))
+
+    @property
+    def radius(self) -> float:
+        """The largest that a jet can have in rapidity and azimuth."""
+        return self.measure().radius
+
+    @property
+    def power(self) -> float:
+        """Distances go as the momentum to twice this power."""
+        return self.measure().power
+
+    @property
+    def has_equal_beam_distances(self) -> bool:
+        return False
 
     @property
     def has_exclusive_jets(self) -> bool:
         """Whether stopping early means anything. It does not if hard particles merge first."""
-        return getattr(self, "p", 0.0) >= 0
+        return self.power >= 0
+
+    def why_not_exclusive(self) -> str:
+        """What to tell a user who asks for exclusive jets that this definition lacks."""
+        return (
+            f"exclusive jets mean nothing for {self}, which merges hard particles first: use "
+            "'kt', 'cambridge' or 'durham', or leave out n_jets, dcut and ycut"
+        )
+
+    def __init_subclass__(cls) -> None:
+        if "name" in vars(cls):
+            BY_NAME[cls.name] = cls
 
     @classmethod
     def parameters(cls) -> list[dataclasses.Field[Any]]:

@@ -2,28 +2,39 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from dataclasses import KW_ONLY, dataclass
-from typing import ClassVar
+from typing import Annotated, Any
 
-from awkjet._checks import check_choice, check_count, check_flag, check_number
-from awkjet.definitions.base import RADII, Definition
+from awkjet._checks import check_choice, check_count, check_number
+from awkjet.definitions.base import Definition
+from awkjet.definitions.parameters import RADII, Check, Flag, Threshold, between
+
+
+def _check_radius(name: str, value: Any) -> float:
+    if check_number(name, value) >= math.pi / 2:
+        msg = f"R must be below π/2 for a cone, not {value}"
+        raise ValueError(msg)
+    return check_number(name, value, RADII[0], math.pi / 2)
+
+
+def _one_of(*choices: str) -> Check:
+    return functools.partial(check_choice, choices=choices)
 
 
 @dataclass(frozen=True)
 class Cone(Definition):
     """What `SISCone` and `SphericalSISCone` share."""
 
-    scales: ClassVar[tuple[str, ...]]
-
-    R: float = 0.4
-    overlap: float = 0.75
+    R: Annotated[float, _check_radius] = 0.4
+    overlap: Annotated[float, between(0.0, 1.0)] = 0.75
     _: KW_ONLY
-    max_passes: int | None = None
+    max_passes: Annotated[int | None, functools.partial(check_count, least=1)] = None
     scale: str
-    stopping_scale: float = 0.0
-    weighted_splitting: bool = False
-    progressive: bool = False
+    stopping_scale: Threshold = 0.0
+    weighted_splitting: Flag = False
+    progressive: Flag = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -45,24 +56,20 @@ class Cone(Definition):
             return
         raise ValueError(msg)
 
-    def _checked(self, name: str, value: object) -> object:
-        match name:
-            case "R" if check_number(name, value) >= math.pi / 2:
-                msg = f"R must be below π/2 for {self.name}, not {value}"
-                raise ValueError(msg)
-            case "R":
-                return check_number(name, value, RADII[0], math.pi / 2)
-            case "max_passes":
-                return check_count(name, value, least=1)
-            case "scale":
-                return check_choice(name, value, self.scales)
-            case "weighted_splitting" | "progressive":
-                return check_flag(name, value)
-        return super()._checked(name, value)
+    @property
+    def radius(self) -> float:
+        return self.R
+
+    @property
+    def power(self) -> float:
+        return 0.0
 
     @property
     def has_exclusive_jets(self) -> bool:
         return False
+
+    def why_not_exclusive(self) -> str:
+        return f"{self.name} has inclusive jets only: leave out n_jets, dcut and ycut"
 
 
 @dataclass(frozen=True)
@@ -100,10 +107,10 @@ class SISCone(Cone):
     """
 
     name = "siscone"
-    scales = ("pttilde", "pt", "mt", "Et")
+    areas = ("active", "voronoi")
     _: KW_ONLY
-    scale: str = "pttilde"
-    protojet_min_pt: float = 0.0
+    scale: Annotated[str, _one_of("pttilde", "pt", "mt", "Et")] = "pttilde"
+    protojet_min_pt: Threshold = 0.0
 
 
 @dataclass(frozen=True)
@@ -116,7 +123,6 @@ class SphericalSISCone(Cone):
     """
 
     name = "siscone_spherical"
-    scales = ("Etilde", "E")
     _: KW_ONLY
-    scale: str = "Etilde"
-    protojet_min_E: float = 0.0
+    scale: Annotated[str, _one_of("Etilde", "E")] = "Etilde"
+    protojet_min_E: Threshold = 0.0

@@ -6,15 +6,10 @@ import dataclasses
 from typing import Any
 
 from awkjet._checks import check_choice
-from awkjet.definitions.base import Definition
+from awkjet.definitions.base import BY_NAME, Definition
 from awkjet.definitions.cone import Cone
 from awkjet.definitions.sequential import AntiKt, GenKt
 
-_BY_NAME: dict[str, type[Definition]] = {
-    cls.name: cls
-    for cls in (*Definition.__subclasses__(), *Cone.__subclasses__())
-    if cls is not Cone
-}
 ALIASES = {
     "ee_kt": "durham",
     "akt": "antikt",
@@ -45,7 +40,7 @@ def definition(algorithm: str | Definition = "antikt", **parameters: Any) -> Def
             msg = f"give {' and '.join(given)} inside {call}, not beside it"
             raise ValueError(msg)
         return algorithm
-    cls = _BY_NAME[check_choice("algorithm", algorithm, _BY_NAME, ALIASES)]
+    cls = BY_NAME[check_choice("algorithm", algorithm, BY_NAME, ALIASES)]
     if cls is GenKt:
         given.setdefault("R", AntiKt.R)
     _check_names(cls, given)

@@ -2,46 +2,76 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
+from awkjet._kernels.conversion import LARGEST_MOMENTUM
+from awkjet._kernels.measures import Measure, centauro, cylinder, sphere
 from awkjet.definitions.base import Definition
+from awkjet.definitions.parameters import (
+    MOMENTUM,
+    POWER,
+    RADII,
+    Power,
+    Radius,
+    Threshold,
+    between,
+)
+
+
+class _KtFamily(Definition):
+    areas = ("active", "passive", "voronoi")
+
+    if TYPE_CHECKING:  # each member has them as fields or as constants
+
+        @property
+        def R(self) -> float: ...
+        @property
+        def p(self) -> float: ...
+
+    def measure(self) -> Measure:
+        return cylinder.GenKt(radius=self.R, power=self.p, scale=1 / (self.R * self.R))
+
+    @property
+    def has_equal_beam_distances(self) -> bool:
+        return self.p == 0
 
 
 @dataclass(frozen=True)
-class AntiKt(Definition):
+class AntiKt(_KtFamily):
     """Anti-kt (arXiv:0802.1189): `GenKt` with p = -1."""
 
     name = "antikt"
     p: ClassVar[float] = -1.0
-    R: float = 0.4
+    R: Radius = 0.4
 
 
 @dataclass(frozen=True)
-class Kt(Definition):
+class Kt(_KtFamily):
     """Longitudinally invariant kt (hep-ph/9305266): `GenKt` with p = 1."""
 
     name = "kt"
     p: ClassVar[float] = 1.0
-    R: float = 0.4
+    R: Radius = 0.4
 
 
 @dataclass(frozen=True)
-class Cambridge(Definition):
+class Cambridge(_KtFamily):
     """Cambridge/Aachen (hep-ph/9907280): `GenKt` with p = 0."""
 
     name = "cambridge"
     p: ClassVar[float] = 0.0
-    R: float = 0.4
+    R: Radius = 0.4
 
 
 @dataclass(frozen=True)
-class GenKt(Definition):
+class GenKt(_KtFamily):
     """Generalised kt: d_ij = min(pt_i^2p, pt_j^2p) ΔR²/R² and d_iB = pt_i^2p."""
 
     name = "genkt"
-    R: float
-    p: float
+    R: Radius
+    p: Power
 
 
 @dataclass(frozen=True)
@@ -52,16 +82,22 @@ class VariableR(Definition):
     """
 
     name = "variable_r"
-    rho: float
-    R_min: float
-    R_max: float
-    p: float = -1.0
+    areas = ("active", "passive")
+    rho: Annotated[float, between(1 / LARGEST_MOMENTUM, LARGEST_MOMENTUM)]
+    R_min: Annotated[float, between(0.0, RADII[1])]
+    R_max: Radius
+    p: Power = -1.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.R_min > self.R_max:
             msg = f"R_min = {self.R_min:g} must not exceed R_max = {self.R_max:g}"
             raise ValueError(msg)
+
+    def measure(self) -> Measure:
+        return cylinder.VariableR(
+            radius=self.R_max, power=self.p, rho=self.rho, least_radius=self.R_min
+        )
 
 
 @dataclass(frozen=True)
@@ -70,6 +106,10 @@ class Durham(Definition):
 
     name = "durham"
     has_inclusive_jets = False
+
+    def measure(self) -> Measure:
+        # An opening wider than any pair, at which the last step has FastJet's 16 E².
+        return sphere.EEGenKt(power=1.0, opening=8.0, scale=2.0)
 
 
 @dataclass(frozen=True)
@@ -80,8 +120,19 @@ class EEGenKt(Definition):
     """
 
     name = "ee_genkt"
-    R: float
-    p: float
+    R: Radius
+    p: Power
+
+    def measure(self) -> Measure:
+        R = self.R
+        opening = 1 - math.cos(R) if math.pi >= R else 3 + math.cos(R)
+        if R < 0.1:  # where that would cancel
+            opening = 2 * math.sin(R / 2) ** 2
+        return sphere.EEGenKt(power=self.p, opening=opening, scale=1 / opening)
+
+    @property
+    def has_equal_beam_distances(self) -> bool:
+        return self.p == 0
 
 
 @dataclass(frozen=True)
@@ -90,6 +141,10 @@ class Jade(Definition):
 
     name = "jade"
     has_inclusive_jets = False
+    has_geometrical_neighbours = False
+
+    def measure(self) -> Measure:
+        return sphere.Jade(scale=2.0)
 
 
 @dataclass(frozen=True)
@@ -101,11 +156,17 @@ class EECambridge(Definition):
     """
 
     name = "ee_cambridge"
-    ycut: float
+    ycut: Threshold
+
+    def measure(self) -> Measure:
+        return sphere.EECambridge(ycut=self.ycut)
 
     @property
     def has_exclusive_jets(self) -> bool:
         return False
+
+    def why_not_exclusive(self) -> str:
+        return "ee_cambridge has inclusive jets only: set their resolution in EECambridge(ycut=...)"
 
 
 @dataclass(frozen=True)
@@ -116,18 +177,23 @@ class Valencia(Definition):
     """
 
     name = "valencia"
-    R: float
-    beta: float
-    gamma: float | None = None
+    R: Radius
+    beta: Power
+    gamma: Annotated[float | None, POWER] = None
 
     def __post_init__(self) -> None:
         if self.gamma is None:
             object.__setattr__(self, "gamma", self.beta)
         super().__post_init__()
 
-    @property
-    def has_exclusive_jets(self) -> bool:
-        return self.beta >= 0
+    def measure(self) -> Measure:
+        square = self.R * self.R
+        return sphere.Valencia(
+            power=self.beta,
+            gamma=self.gamma or 0.0,
+            opening=square / 2,
+            scale=2 / square,
+        )
 
 
 @dataclass(frozen=True)
@@ -139,9 +205,9 @@ class Centauro(Definition):
     """
 
     name = "centauro"
-    R: float
-    photon_E: float | None = None
-    photon_pz: float | None = None
+    R: Radius
+    photon_E: Annotated[float | None, MOMENTUM] = None
+    photon_pz: Annotated[float | None, MOMENTUM] = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -152,3 +218,12 @@ class Centauro(Definition):
         if energy and abs(energy) >= abs(pz or 0.0):
             msg = "the photon must be space-like, with |photon_E| < |photon_pz|"
             raise ValueError(msg)
+
+    def measure(self) -> Measure:
+        energy, pz, square = self.photon_E, self.photon_pz, self.R * self.R
+        boost = -math.sqrt(pz**2 - energy**2) / (energy + pz) if energy and pz else 1.0
+        return centauro.Centauro(stretch=2 * boost, opening=square, scale=1 / square)
+
+    @property
+    def has_equal_beam_distances(self) -> bool:
+        return True

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import awkward as ak
 
 import awkjet
-from awkjet.fastjet.clustered import UNSET
+from awkjet.fastjet.base import UNSET
 
 Meaning = TypeVar("Meaning")
 

@@ -7,11 +7,11 @@ from typing import Any
 import awkward as ak
 import numpy as np
 
-from awkjet._lazy import lazy, reads_no_data
-from awkjet.fastjet.clustered import UNSET, stop_at
+from awkjet._arrays.lazy import lazy, reads_no_data
+from awkjet._arrays.outward.columns import Array
+from awkjet.fastjet.base import UNSET, stop_at
 from awkjet.fastjet.definitions import JetDefinition
 from awkjet.fastjet.jet_queries import JetQueries
-from awkjet.fastjet.nodes import Column, owners
 from awkjet.fastjet.substructure import Substructure
 from awkjet.fastjet.traversal import unique_order
 
@@ -73,24 +73,24 @@ class ClusterSequence(JetQueries, Substructure):
 
     def n_exclusive_jets(self, dcut: float = 0) -> Any:
         """How many exclusive jets there are at ``dcut``."""
-        counts = self._events.flatten(self._native.n_exclusive_jets(dcut))
-        return self._wrap(np.asarray(counts, np.int32))
+        counts = self._histories.counts(self._histories.resolution(dcut=dcut))
+        return self._wrap(counts.data.astype(np.int32))
 
     def exclusive_dmerge(self, njets: int = 10) -> Any:
         """The distance of the step from ``njets + 1`` objects to ``njets``, or 0 without one."""
-        return self._or_zero(self._native.exclusive_dmerge(njets))
+        return self._scales(njets, running_max=False, relative=False)
 
     def exclusive_dmerge_max(self, njets: int = 10) -> Any:
         """The largest distance up to that step."""
-        return self._or_zero(self._native.exclusive_dmerge_max(njets))
+        return self._scales(njets, running_max=True, relative=False)
 
     def exclusive_ymerge(self, njets: int = 10) -> Any:
         """`exclusive_dmerge` over Q²."""
-        return self._or_zero(self._native.exclusive_ymerge(njets))
+        return self._scales(njets, running_max=False, relative=True)
 
     def exclusive_ymerge_max(self, njets: int = 10) -> Any:
         """`exclusive_dmerge_max` over Q²."""
-        return self._or_zero(self._native.exclusive_ymerge_max(njets))
+        return self._scales(njets, running_max=True, relative=True)
 
     def Q(self) -> Any:
         """The sum of the energies."""
@@ -123,13 +123,10 @@ class ClusterSequence(JetQueries, Substructure):
         local = unique_order(nodes) - np.repeat(nodes.starts, nodes.counts)
         return self._wrap(ak.unflatten(local.astype(np.int32), nodes.counts))
 
-    def _total_energy(self) -> Column:
+    def _total_energy(self) -> Array:
         nodes = self._nodes
         energies = nodes.momenta[-1] * nodes.is_input
-        return np.bincount(owners(nodes.counts), energies, len(nodes.counts)).astype(
-            np.float64
-        )
+        return np.bincount(nodes.events, energies, len(nodes.counts)).astype(np.float64)
 
-    def _or_zero(self, scales: Any) -> Any:
-        filled = ak.fill_none(self._events.flatten(scales, keep_none=True), 0.0)
-        return self._wrap(np.asarray(filled, np.float64))
+    def _scales(self, njets: int, **kind: bool) -> Any:
+        return self._wrap(ak.fill_none(self._histories.scales(njets, **kind), 0.0))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import awkward as ak
 import vector.backends.awkward
 
-from awkjet._lazy import lazy
+from awkjet._arrays.lazy import lazy
 from awkjet.fastjet.unsupported import NO_LOOPS
 
 

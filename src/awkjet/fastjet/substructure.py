@@ -11,13 +11,15 @@ import awkward as ak
 import numpy as np
 
 import awkjet
+from awkjet._arrays.outward.columns import Array
+from awkjet._engine.selections import JetRequest
 from awkjet.fastjet import observables
-from awkjet.fastjet.clustered import Clustered
-from awkjet.fastjet.nodes import Column, Nodes, lengths
+from awkjet.fastjet.base import SequenceBase
+from awkjet.fastjet.nodes import Nodes, lengths
 from awkjet.fastjet.traversal import constituent_order
 
 
-class Substructure(Clustered):
+class Substructure(SequenceBase):
     """Grooming and correlators give a value for each event at ``njets=1``, otherwise a list."""
 
     def exclusive_jets_softdrop_grooming(
@@ -37,7 +39,7 @@ class Substructure(Clustered):
         splitting passes.
         """
         rows, counts = self._members(njets)
-        recombination = self._native.definition.recombination
+        recombination = self._histories.definition.recombination
         jets = awkjet.soft_drop(
             self._particles(rows),
             z_cut=symmetry_cut,
@@ -122,17 +124,16 @@ class Substructure(Clustered):
             [np.asarray(ak.fill_none(taus[f"tau{n}"], 0.0)) for n in counts]
         )
         result = self._wrap(table)
-        return (
-            result if self._events.depth else result[np.newaxis]
-        )  # as the package does
+        # As the package does, one event gives a list of one.
+        return result[np.newaxis] if self._histories.lists.is_one_list else result
 
     def _inputs(self) -> ak.Array:
         """As they were given, whereas some schemes make those in the history massless."""
-        jets = self._events.flatten(self._native.inclusive_jets(constituents=True))
+        jets = self._flat(JetRequest(constituents=True).answer)
         index = ak.flatten(jets["constituent_index"], axis=2)
         return ak.flatten(jets["constituents"], axis=2)[ak.argsort(index, axis=1)]
 
-    def _members(self, njets: int) -> tuple[ak.Array, Column]:
+    def _members(self, njets: int) -> tuple[ak.Array, Array]:
         """A list of input rows for each exclusive jet, and the number of jets in each event."""
         index = self._exclusive("constituent_index", n_jets=njets)
         return ak.flatten(index + self._nodes.starts, axis=1), lengths(index)
@@ -145,7 +146,7 @@ class Substructure(Clustered):
     def _in_angular_order(self, rows: ak.Array, spherical: bool) -> ak.Array:
         """Groomed constituents, as FastJet reads them off the tree of its reclustering."""
         particles = self._particles(rows[ak.argsort(self._ranks(rows), axis=1)])
-        recombination = self._native.definition.recombination
+        recombination = self._histories.definition.recombination
         angular = (
             awkjet.EEGenKt(math.tau, 0.0) if spherical else awkjet.Cambridge(1000.0)
         )
@@ -162,6 +163,6 @@ class Substructure(Clustered):
         ranks[order] = np.arange(len(order))
         return ak.unflatten(ranks[np.asarray(ak.flatten(rows))], lengths(rows))
 
-    def _by_event(self, values: ak.Array, counts: Column, njets: int) -> Any:
+    def _by_event(self, values: ak.Array, counts: Array, njets: int) -> Any:
         lists = ak.unflatten(values, counts)
         return self._wrap(ak.firsts(lists, axis=1) if njets == 1 else lists)

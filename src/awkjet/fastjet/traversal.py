@@ -9,10 +9,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from awkjet.fastjet.nodes import NO_ROW, Column, Nodes
+from awkjet._arrays.outward.columns import Array
+from awkjet.fastjet.nodes import NO_ROW, Nodes
 
 
-def unique_order(nodes: Nodes) -> Column:
+def unique_order(nodes: Nodes) -> Array:
     """All rows, each after its parents. Of two branches, that with the first input leads."""
     rows = np.arange(len(nodes.is_input))
     child = nodes.follow("child", rows)
@@ -22,14 +23,14 @@ def unique_order(nodes: Nodes) -> Column:
     return _post_order(child, lowest)
 
 
-def constituent_order(nodes: Nodes) -> Column:
+def constituent_order(nodes: Nodes) -> Array:
     """The inputs' rows as FastJet lists constituents: the earlier parent's come first."""
     rows = np.arange(len(nodes.is_input))
     order = _post_order(nodes.follow("child", rows), rows)
     return order[nodes.is_input[order]]
 
 
-def _post_order(child: Column, keys: Column) -> Column:
+def _post_order(child: Array, keys: Array) -> Array:
     """Branches that meet, and whole trees, are visited by rising key."""
     sizes = np.ones(len(child), np.int64)
     for below, above in _ancestors(child):
@@ -52,7 +53,7 @@ def _post_order(child: Column, keys: Column) -> Column:
     return order
 
 
-def _ancestors(child: Column) -> Iterator[tuple[Column, Column]]:
+def _ancestors(child: Array) -> Iterator[tuple[Array, Array]]:
     """Rows, and the rows that are 1, 2, 4, ... steps nearer to the root."""
     reach = child.copy()
     below = np.flatnonzero(reach != NO_ROW)

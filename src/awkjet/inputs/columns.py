@@ -7,17 +7,17 @@ from typing import Any
 import awkward as ak
 import numpy as np
 
-from awkjet._arrays.behavior import jet_behavior
-from awkjet._arrays.naming import name_records
-from awkjet._arrays.normalise import as_one_entry, as_records, only_list
-from awkjet._arrays.tables import as_named_array
-from awkjet._lazy import lazy
-from awkjet._recognition.stated import Columns, check_columns, check_mass
+from awkjet._arrays.inward.naming import name_records
+from awkjet._arrays.inward.normalise import as_one_entry, as_records, only_list
+from awkjet._arrays.inward.tables import as_named_array
+from awkjet._arrays.lazy import lazy
+from awkjet._arrays.outward.wrapping import inheriting
+from awkjet._recognition.stated import Meanings, check_columns, check_mass
 
 
 @lazy
 def as_particles(
-    data: Any, columns: Columns | None = None, *, mass: Any = None
+    data: Any, columns: Meanings | None = None, *, mass: Any = None
 ) -> ak.Array:
     """Make particles of numbers whose meaning their names do not tell.
 
@@ -58,6 +58,4 @@ def as_particles(
     array = as_named_array(data, columns)
     if columns is None and mass is None:
         array = as_records(array)
-    behavior = jet_behavior(array.behavior)
-    layout = name_records(array.layout, columns, mass)
-    return ak.Array(layout, behavior=behavior, attrs=array.attrs or None)
+    return inheriting(name_records(array.layout, columns, mass), array)

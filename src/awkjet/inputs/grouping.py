@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import awkward as ak
 
-from awkjet._arrays.index_table import gather
-from awkjet._lazy import lazy
+from awkjet._arrays.inward.index_table import gather
+from awkjet._arrays.layouts import like
+from awkjet._arrays.lazy import lazy
 
 _JET_INDEX = "jetIdx"
 _CANDIDATE_INDICES = ("pFCandsIdx", "pfCandIdx", "candIdx")
@@ -53,4 +54,4 @@ def group_candidates(jets: ak.Array, candidates: ak.Array, table: ak.Array) -> a
         )
         raise TypeError(msg)
     grouped = gather(ak.num(jets), candidates, table[_JET_INDEX], table[indices[0]])
-    return ak.Array(grouped, behavior=candidates.behavior, attrs=candidates.attrs)
+    return like(grouped, candidates)

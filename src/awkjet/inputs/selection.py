@@ -7,13 +7,14 @@ from typing import Any
 import awkward as ak
 import numpy as np
 
-from awkjet._arrays.columns import is_present
-from awkjet._arrays.extra_fields import selected_lists
-from awkjet._arrays.generators import label_reader, labels_in
-from awkjet._arrays.particle_lists import ParticleLists
-from awkjet._arrays.structure import offsets_of, owners_of, positions
+from awkjet._arrays.inward.generators import label_reader, labels_in
+from awkjet._arrays.inward.particle_lists import ParticleLists
+from awkjet._arrays.inward.readers import is_present
+from awkjet._arrays.layouts import offsets_of, owners_of, positions
+from awkjet._arrays.lazy import lazy
+from awkjet._arrays.outward import columns
+from awkjet._arrays.outward.wrapping import wrap
 from awkjet._checks import check_choice
-from awkjet._lazy import lazy
 from awkjet._recognition import generators
 
 
@@ -58,4 +59,7 @@ def final_state(particles: Any, select: str = "visible") -> ak.Array:
         owner,
     )
     counts = np.bincount(owner[chosen], minlength=len(lists.counts))
-    return lists.wrap(selected_lists(offsets_of(counts), lists.content, every[chosen]))
+    kept = columns.lists(
+        offsets_of(counts), columns.picks(lists.content, every[chosen])
+    )
+    return wrap(lists, columns.whole(kept))

@@ -7,11 +7,12 @@ from typing import Any
 import awkward as ak
 import numpy as np
 
-from awkjet._arrays.behavior import jet_behavior
-from awkjet._arrays.normalise import as_records
-from awkjet._arrays.scaling import check_weights, scale_momenta
+from awkjet._arrays.inward.normalise import as_records
+from awkjet._arrays.layouts import like
+from awkjet._arrays.lazy import lazy
+from awkjet._arrays.outward.behavior import picklable
+from awkjet._arrays.outward.scaling import check_weights, scale_momenta
 from awkjet._checks import check_number
-from awkjet._lazy import lazy
 
 
 @lazy
@@ -41,5 +42,4 @@ def weighted(particles: Any, weights: Any) -> ak.Array:
         weights = np.full(len(array), check_number("weights", weights, least=0))
     weights = ak.Array(weights)
     check_weights(weights)
-    behavior = array.behavior and jet_behavior(array.behavior)
-    return ak.Array(scale_momenta(array, weights), behavior=behavior, attrs=array.attrs)
+    return like(scale_momenta(array, weights), picklable(array))

@@ -15,7 +15,7 @@ from awkjet._recognition.coordinates import (
 )
 from awkjet._recognition.generators import find_labels
 from awkjet._recognition.kinds import names_vertices
-from awkjet._recognition.stated import Columns, interpret
+from awkjet._recognition.stated import Meanings, interpret
 
 POSITION = "which are a position"
 _SEPARATOR = "[_.:]"
@@ -29,7 +29,7 @@ _COORDINATE = re.compile(
 class Stated(NamedTuple):
     """What the user said of the columns."""
 
-    columns: Columns | None = None
+    columns: Meanings | None = None
     mass: float | None = None
 
 
@@ -73,7 +73,7 @@ def find_prefixes(lists: list[str], stated: Stated) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def _names_in(columns: Columns | None) -> list[str]:
+def _names_in(columns: Meanings | None) -> list[str]:
     return (
         [*columns, *columns.values()]
         if isinstance(columns, Mapping)
@@ -109,7 +109,7 @@ def find_part(prefix: str, lists: list[str], stated: Stated) -> Part:
     return Part(prefix, momentum, others, constants, reading.is_guess)
 
 
-def _without(prefix: str, columns: Columns | None) -> Columns | None:
+def _without(prefix: str, columns: Meanings | None) -> Meanings | None:
     """Users may give whole names or only their ends."""
     if isinstance(columns, Mapping):
         return {
@@ -145,5 +145,5 @@ def _beside(prefix: str, momentum: dict[str, str], lists: list[str]) -> dict[str
 
 
 def listed(names: Iterable[str]) -> str:
-    # Columns without a prefix are chosen with an empty name, as a shell spells it.
+    # Meanings without a prefix are chosen with an empty name, as a shell spells it.
     return ", ".join(name or "''" for name in dict.fromkeys(names)) or "none"

@@ -9,7 +9,7 @@ from typing import Any
 import awkward as ak
 import numpy as np
 
-from awkjet._arrays.normalise import sample_rows
+from awkjet._arrays.inward.normalise import sample_rows
 from awkjet._recognition import generators
 from awkjet._recognition.values import doubt_about
 from awkjet.errors import Argument, InputError

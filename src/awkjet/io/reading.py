@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 
 import awkward as ak
 
-from awkjet._arrays.behavior import RECORD_NAME, jet_behavior
-from awkjet._arrays.marks import as_jets
+from awkjet._arrays.marks import RECORD_NAME, as_jets
+from awkjet._arrays.outward.behavior import jet_behavior
 from awkjet._checks import check_count
 from awkjet._recognition.kinds import names_jets
-from awkjet._recognition.stated import Columns
+from awkjet._recognition.stated import Meanings
 from awkjet.io.pipeline import in_background
 from awkjet.io.readers.table import Loader
 from awkjet.io.sources import Files, Source, located, open_sources
@@ -22,7 +22,7 @@ def read(
     *,
     tree: str | None = None,
     collection: str | None = None,
-    columns: Columns | None = None,
+    columns: Meanings | None = None,
     mass: float | None = None,
     fields: Sequence[str] | None = None,
     weights: str | None = None,
@@ -85,7 +85,7 @@ def iterate(
     step_size: int | None = None,
     tree: str | None = None,
     collection: str | None = None,
-    columns: Columns | None = None,
+    columns: Meanings | None = None,
     mass: float | None = None,
     fields: Sequence[str] | None = None,
     weights: str | None = None,
@@ -130,7 +130,7 @@ def _particles(source: Source, loader: Loader) -> ak.Array:
             particles = ak.to_packed(particles[selected])
     chosen = source.recipe.collection
     if source.table.holds_our_jets or names_jets(chosen.name, fields=chosen.fields):
-        particles = as_jets(particles, RECORD_NAME)
+        particles = as_jets(particles)
     return ak.Array(
         particles,
         with_name=RECORD_NAME,

@@ -15,7 +15,7 @@ from typing import TypeAlias
 
 from awkjet._checks import check_choice
 from awkjet._recognition.generators import SELECTIONS
-from awkjet._recognition.stated import Columns, check_columns, check_mass
+from awkjet._recognition.stated import Meanings, check_columns, check_mass
 from awkjet.errors import Argument, InputError, Place
 from awkjet.io.branches import Stated, listed
 from awkjet.io.collections import Collection, choose_collection, find_collections
@@ -70,7 +70,7 @@ def open_sources(
     *,
     tree: str | None,
     collection: str | None,
-    columns: Columns | None,
+    columns: Meanings | None,
     mass: float | None,
     fields: Sequence[str] | None,
     weights: str | None,

@@ -5,24 +5,21 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from awkjet._arrays.extra_fields import flat_records
-from awkjet._arrays.roles import event_lists
+from awkjet._arrays.inward.roles import event_lists
+from awkjet._arrays.lazy import lazy
+from awkjet._arrays.outward import columns
+from awkjet._arrays.outward.columns import Column
 from awkjet._checks import check_count
-from awkjet._kernels import queries
-from awkjet._kernels.compiler import Scratch
-from awkjet._kernels.kinematics import Particles
+from awkjet._engine.areas import area_method
+from awkjet._engine.driver import Batch, Driver
+from awkjet._engine.plan import plan_for
+from awkjet._engine.selections import JetRequest
 from awkjet._kernels.pileup.jet_median import JetChoice, jet_medians
 from awkjet._kernels.pileup.medians import Densities
 from awkjet._kernels.pileup.tiles import grid_medians
-from awkjet._lazy import lazy
-from awkjet._parallel import Chunk, Columns, collect, thread_count
-from awkjet.clustering.areas import area_method
-from awkjet.clustering.ghosts import Clustered, with_extra_cost
-from awkjet.clustering.plan import plan_for
-from awkjet.clustering.requests import JetRequest
 from awkjet.definitions import Definition, definition
 from awkjet.definitions.areas import ActiveArea, Area, area_definition
-from awkjet.pileup.arguments import check_range, tile_chunks, tiling_of
+from awkjet.pileup.arguments import check_range, tile_cost, tiling_of
 
 _EMPTY_JET_AREA = 0.55 * math.pi  # times R²: the mean area of a kt jet of ghosts alone
 
@@ -61,17 +58,14 @@ def grid_median(
     >>> round(float(background.rho[0]), 3)  # 4 in a tile of 2 by 2π/3
     0.955
     """
-    tiling, threads = tiling_of(max_rapidity, tile_size), thread_count(threads)
-    lists = event_lists(particles)
+    tiling, lists = tiling_of(max_rapidity, tile_size), event_lists(particles)
 
-    def work(scratch: Scratch, chunk: Chunk) -> Columns:
-        found = Densities.allocate(chunk.stop - chunk.start)
-        scratch.run(grid_medians, tiling, *lists.read(chunk.start, chunk.stop), found)
-        return found.columns()
+    def work(batch: Batch) -> Column:
+        found = Densities.allocate(len(batch))
+        batch.run(grid_medians, tiling, batch.offsets, batch.particles, found)
+        return columns.records(found.columns())
 
-    return lists.wrap(
-        flat_records(collect(work, tile_chunks(lists, tiling, threads), threads))
-    )
+    return Driver(lists, threads, cost=tile_cost(lists, tiling)).run(work)
 
 
 @lazy
@@ -126,24 +120,12 @@ def jet_median(
         if isinstance(area, ActiveArea)
         else _EMPTY_JET_AREA * method.radius**2,
     )
-    request, threads = JetRequest(None, 0.0, False), thread_count(threads)
     lists = event_lists(particles)
 
-    def work(scratch: Scratch, chunk: Chunk) -> Columns:
-        offsets, momenta = lists.read(chunk.start, chunk.stop)
-        history = plan.history(scratch, offsets, momenta, ordered=False)
-        jets, n_events = request.select(scratch, history), chunk.stop - chunk.start
-        scratch.run(
-            queries.sort_and_read, history, jets, Particles.allocate(jets.offsets[-1])
-        )
-        areas, nodes = method.measure(
-            scratch, Clustered(plan, chunk, momenta, history, jets)
-        )
-        found = Densities.allocate(n_events)
-        scratch.run(jet_medians, history, jets, areas, nodes.empty, choice, found)
-        return found.columns()
+    def work(batch: Batch) -> Column:
+        jets, found = JetRequest().select(batch), Densities.allocate(len(batch))
+        areas, nodes = method.measure(batch, jets)
+        batch.run(jet_medians, batch.history, jets, areas, nodes.empty, choice, found)
+        return columns.records(found.columns())
 
-    chunks = with_extra_cost(
-        plan.chunks(lists, threads), method.cost(lists.counts), threads
-    )
-    return lists.wrap(flat_records(collect(work, chunks, threads)))
+    return Driver(lists, threads, plan, method.cost(lists.counts)).run(work)

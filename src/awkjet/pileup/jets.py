@@ -4,22 +4,21 @@ from __future__ import annotations
 
 from typing import Any
 
+import awkward as ak
 import numpy as np
 
-from awkjet._arrays.alignment import value_of_each_item
-from awkjet._arrays.extra_fields import area_vectors
-from awkjet._arrays.jets import lists_of
+from awkjet._arrays.inward.particle_lists import ParticleLists
+from awkjet._arrays.layouts import offsets_of, positions
+from awkjet._arrays.lazy import lazy
 from awkjet._arrays.marks import AREA_VECTOR_FIELDS
-from awkjet._arrays.particle_lists import ParticleLists
-from awkjet._arrays.replacing import with_momenta
-from awkjet._arrays.structure import offsets_of, positions
+from awkjet._arrays.outward import columns
+from awkjet._arrays.outward.columns import Column
+from awkjet._arrays.outward.replacing import with_momenta
 from awkjet._checks import check_flag
-from awkjet._kernels.compiler import Scratch
+from awkjet._engine.driver import Batch, Driver
 from awkjet._kernels.conversion import LARGEST_MOMENTUM
-from awkjet._kernels.kinematics import Particles
+from awkjet._kernels.kinematics import Momentum, Particles
 from awkjet._kernels.pileup.area_subtraction import subtract_areas
-from awkjet._lazy import lazy
-from awkjet._parallel import Chunk, Columns, collect, split_by_cost, thread_count
 from awkjet.pileup.arguments import check_density
 
 _JET_COST = 0.2  # in particles clustered
@@ -63,44 +62,36 @@ def subtract_area(
     >>> [round(pt, 2) for pt in subtract_area(jets, 10.0).pt[0].tolist()]
     [44.97, 0.0]
     """
-    safe_mass, threads = check_flag("safe_mass", safe_mass), thread_count(threads)
-    lists = ParticleLists(jets)
+    safe_mass, lists = check_flag("safe_mass", safe_mass), ParticleLists(jets)
     if not set(AREA_VECTOR_FIELDS) <= set(lists.array.fields):
         msg = "these jets have no area: cluster them with area='active', and subtract before you rotate or boost them"
         raise TypeError(msg)
-    areas, offsets = ParticleLists(area_vectors(lists.array)), offsets_of(lists.counts)
+    names = zip(Momentum._fields, AREA_VECTOR_FIELDS, strict=True)
+    areas = ParticleLists(ak.zip({name: lists.array[field] for name, field in names}))
+    offsets = offsets_of(lists.counts)
     densities = {
-        "rho": check_density("rho", rho, lists, value_of_each_item),
+        "rho": check_density("rho", rho, lists, items=True),
         # With rounding, or with negative m², its estimate can be below zero.
-        "rho_m": check_density(
-            "rho_m", rho_m, lists, value_of_each_item, -LARGEST_MOMENTUM
-        ),
+        "rho_m": check_density("rho_m", rho_m, lists, -LARGEST_MOMENTUM, items=True),
     }
 
-    def work(_: Scratch, chunk: Chunk) -> Columns:
-        first, stop = offsets[chunk.start], offsets[chunk.stop]
-        momenta, vectors = (
-            given.read(chunk.start, chunk.stop)[1] for given in (lists, areas)
-        )
+    def work(batch: Batch) -> Column:
+        first, stop = offsets[batch.own.start], offsets[batch.own.stop]
         for name, values in densities.items():
-            if (missing := np.isnan(values[first:stop]) & (momenta.E != 0)).any():
+            if (
+                missing := np.isnan(values[first:stop]) & (batch.particles.E != 0)
+            ).any():
                 number = np.searchsorted(offsets, first + missing.argmax(), "right") - 1
-                where = lists.place(int(number))
-                msg = f"{name} is None or NaN for a jet of {where}"
+                msg = f"{name} is None or NaN for a jet of {lists.place(int(number))}"
                 raise ValueError(msg)
         own, own_m = (
             np.nan_to_num(values[first:stop]) for values in densities.values()
         )
-        result = Particles.allocate(stop - first)
-        subtract_areas(momenta, vectors, own, own_m, safe_mass, result)
-        return result.columns()
+        _, vectors = areas.read(batch.own.start, batch.own.stop)
+        left = Particles.allocate(stop - first)
+        subtract_areas(batch.particles, vectors, own, own_m, safe_mass, left)
+        every = positions(batch.starts, batch.offsets)
+        changed = with_momenta(lists.content, every, left.columns(), drop_option=False)
+        return columns.lists(batch.offsets, changed)
 
-    columns = collect(
-        work, split_by_cost(_JET_COST * (lists.counts + 1), threads), threads
-    )
-    every = positions(lists.starts, offsets)
-    return lists.wrap(
-        lists_of(
-            offsets, with_momenta(lists.content, every, columns, drop_option=False)
-        )
-    )
+    return Driver(lists, threads, cost=_JET_COST * (lists.counts + 1)).run(work)

@@ -7,20 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from awkjet._arrays.alignment import value_of_each_list
-from awkjet._arrays.extra_fields import selected_lists
-from awkjet._arrays.jets import lists_of
-from awkjet._arrays.replacing import with_momenta
-from awkjet._arrays.roles import event_lists
+from awkjet._arrays.inward.roles import event_lists
+from awkjet._arrays.lazy import lazy
+from awkjet._arrays.outward import columns
+from awkjet._arrays.outward.columns import Column
+from awkjet._arrays.outward.replacing import with_momenta
 from awkjet._checks import check_number
-from awkjet._kernels.compiler import Scratch
+from awkjet._engine.driver import Batch, Driver
 from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.pileup import constituent_subtraction
-from awkjet._kernels.pileup.tiles import Survivors, Tiling, kill_soft
-from awkjet._lazy import lazy
-from awkjet._parallel import Chunk, Columns, collect, thread_count
+from awkjet._kernels.pileup.tiles import Survivors, Tiles, kill_soft
 from awkjet.definitions.areas import GHOST_AREAS
-from awkjet.pileup.arguments import check_density, check_range, tile_chunks, tiling_of
+from awkjet.pileup.arguments import check_density, check_range, tile_cost, tiling_of
 
 _MATCHING_COST = 3.0  # of a particle or a ghost, in particles clustered
 _LARGEST_ALPHA = 10.0
@@ -58,23 +56,18 @@ def soft_killer(
     >>> soft_killer(particles, max_rapidity=1, tile_size=2).pt.tolist()
     [[90]]
     """
-    tiling, threads = tiling_of(max_rapidity, tile_size), thread_count(threads)
+    tiling = tiling_of(max_rapidity, tile_size)
     if tiling.n_rows * tiling.n_columns < 2:
         msg = "SoftKiller needs at least two tiles: make tile_size smaller"
         raise ValueError(msg)
     lists = event_lists(particles)
 
-    def work(scratch: Scratch, chunk: Chunk) -> Columns:
-        offsets, momenta = lists.read(chunk.start, chunk.stop)
-        starts = np.ascontiguousarray(lists.starts[chunk.start : chunk.stop])
-        kept = Survivors.allocate(offsets)
-        scratch.run(kill_soft, tiling, offsets, momenta, starts, kept)
-        return {"offsets": kept.offsets, "position": kept.position[: kept.offsets[-1]]}
+    def work(batch: Batch) -> Column:
+        kept = Survivors.allocate(batch.offsets)
+        batch.run(kill_soft, tiling, batch.offsets, batch.particles, batch.starts, kept)
+        return columns.lists(kept.offsets, columns.picks(lists.content, kept.position))
 
-    columns = collect(work, tile_chunks(lists, tiling, threads), threads)
-    return lists.wrap(
-        selected_lists(columns["offsets"], lists.content, columns["position"])
-    )
+    return Driver(lists, threads, cost=tile_cost(lists, tiling)).run(work)
 
 
 @lazy
@@ -132,45 +125,30 @@ def subtract_constituents(
         else check_number("max_distance", max_distance, least=0),
         alpha=check_number("alpha", alpha, -_LARGEST_ALPHA, _LARGEST_ALPHA),
     )
-    tiling, threads = Tiling.create(max_eta, size), thread_count(threads)
-    lists = event_lists(particles)
-    densities = check_density("rho", rho, lists, value_of_each_list)
+    tiling, lists = Tiles.create(max_eta, size), event_lists(particles)
+    densities = check_density("rho", rho, lists)
     if (missing := np.isnan(densities)).any():
         msg = f"rho is None or NaN for {lists.place(int(missing.argmax()))}"
         raise ValueError(msg)
 
-    def work(scratch: Scratch, chunk: Chunk) -> Columns:
-        offsets, momenta = lists.read(chunk.start, chunk.stop)
-        own = slice(chunk.start, chunk.stop)
-        kept, left = (
-            Survivors.allocate(offsets),
-            Particles.allocate(offsets[-1], angles=True),
-        )
-        scratch.run(
+    def work(batch: Batch) -> Column:
+        kept = Survivors.allocate(batch.offsets)
+        left = Particles.allocate(batch.offsets[-1], angles=True)
+        given = batch.offsets, batch.particles, densities[batch.own], batch.starts
+        batch.run(
             constituent_subtraction.subtract_constituents,
             tiling,
             matching,
-            offsets,
-            momenta,
-            densities[own],
-            np.ascontiguousarray(lists.starts[own]),
+            *given,
             kept,
             left,
         )
-        columns: Columns = {**left.columns(), "position": kept.position}
-        columns["eta"] = columns["rapidity"] = left.y
-        total = kept.offsets[-1]
-        return {name: column[:total] for name, column in columns.items()} | {
-            "offsets": kept.offsets
-        }
-
-    columns = collect(
-        work, tile_chunks(lists, tiling, threads, _MATCHING_COST), threads
-    )
-    offsets, position = columns.pop("offsets"), columns.pop("position")
-    columns["mass"] = np.zeros(len(position))
-    return lists.wrap(
-        lists_of(
-            offsets, with_momenta(lists.content, position, columns, drop_option=True)
+        known = {"eta": left.y, "rapidity": left.y, "mass": np.zeros(len(left.y))}
+        changed = with_momenta(
+            lists.content, kept.position, left.columns() | known, drop_option=True
         )
+        return columns.lists(kept.offsets, changed)
+
+    return Driver(lists, threads, cost=tile_cost(lists, tiling, _MATCHING_COST)).run(
+        work
     )

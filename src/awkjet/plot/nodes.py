@@ -15,7 +15,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 
-class Nodes(NamedTuple):
+class EventNodes(NamedTuple):
     """The fields of `ClusterSequence.history`, with ``NO_NODE`` and NaN for ``None``."""
 
     momenta: ak.Array
@@ -25,7 +25,7 @@ class Nodes(NamedTuple):
     distance: Floats
 
 
-def nodes_of(sequence: ClusterSequence) -> Nodes:
+def nodes_of(sequence: ClusterSequence) -> EventNodes:
     history = sequence.history
     if history.ndim != 1:
         msg = (
@@ -38,4 +38,4 @@ def nodes_of(sequence: ClusterSequence) -> Nodes:
         return ak.to_numpy(ak.fill_none(history[name], missing))
 
     links = {name: column(name, NO_NODE) for name in ("parent1", "parent2", "child")}
-    return Nodes(momenta=history, distance=column("distance", np.nan), **links)
+    return EventNodes(momenta=history, distance=column("distance", np.nan), **links)

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from awkjet._checks import check_choice, check_number
 from awkjet.clustering import ClusterSequence
 from awkjet.definitions import Definition
-from awkjet.plot.nodes import NO_NODE, Floats, Ints, Nodes, nodes_of
+from awkjet.plot.nodes import NO_NODE, Floats, Ints, EventNodes, nodes_of
 from awkjet.plot.style import NO_JET, axes_or_current, jet_colors
 
 # In points: a branch with none of its jet's energy, and one with all of it.
@@ -100,7 +100,7 @@ def clustering_tree(
     return ax
 
 
-def _arrange(nodes: Nodes, roots: Ints) -> tuple[Floats, Ints]:
+def _arrange(nodes: EventNodes, roots: Ints) -> tuple[Floats, Ints]:
     """Each node's place along the bottom, and the rank of its jet among ``roots``."""
     x, rank = np.zeros(len(nodes.child)), np.full(len(nodes.child), NO_JET)
     n_leaves = 0
@@ -122,7 +122,7 @@ def _arrange(nodes: Nodes, roots: Ints) -> tuple[Floats, Ints]:
 
 
 def _heights(
-    nodes: Nodes, rank: Ints, *, by_step: bool
+    nodes: EventNodes, rank: Ints, *, by_step: bool
 ) -> tuple[Floats, tuple[float, float]]:
     """Each node's height, and the limits of the axis. Particles are at the lower one."""
     shown, distance = rank != NO_JET, nodes.distance

@@ -1,6 +1,7 @@
 """Jet substructure: each function takes lists of particles and gives one result per list."""
 
 from awkjet.substructure.correlators import energy_correlator
+from awkjet.substructure.custom import per_list
 from awkjet.substructure.declustering import lund, mass_drop, soft_drop
 from awkjet.substructure.grooming import filter_subjets, prune, trim
 from awkjet.substructure.shapes import angularity, njettiness, nsubjettiness
@@ -15,6 +16,7 @@ __all__ = [
     "mass_drop",
     "njettiness",
     "nsubjettiness",
+    "per_list",
     "prune",
     "soft_drop",
     "splitting_scale",

@@ -7,10 +7,11 @@ from collections.abc import Iterable
 import numpy as np
 
 from awkjet._checks import check_choice, check_count, check_number
+from awkjet._engine.seeds import WHOLE_JET
 from awkjet.definitions import AntiKt, Cambridge, Kt
 from awkjet.definitions.names import ALIASES
+from awkjet.definitions.parameters import RADII
 
-WHOLE_JET = 1000.0  # the radius at which a list becomes one jet
 LARGEST_EXPONENT = 20.0
 
 _ALGORITHMS: dict[str, type[AntiKt | Cambridge | Kt]] = {
@@ -27,7 +28,7 @@ def reclustering(
 
 
 def check_radius(name: str, value: object) -> float:
-    return check_number(name, value, 1e-6, WHOLE_JET)
+    return check_number(name, value, *RADII)
 
 
 def check_exponent(name: str, value: object, least: float = 1e-3) -> float:

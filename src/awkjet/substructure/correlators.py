@@ -8,18 +8,18 @@ from typing import Any, NamedTuple
 import awkward as ak
 import numpy as np
 
-from awkjet._arrays.per_jet import numbers
-from awkjet._arrays.roles import constituent_lists
+from awkjet._arrays.inward.roles import constituent_lists
+from awkjet._arrays.lazy import lazy
+from awkjet._arrays.outward import columns
+from awkjet._arrays.outward.columns import Column
 from awkjet._checks import check_choice, check_count
-from awkjet._kernels.compiler import Floats, Ints, Scratch
-from awkjet._kernels.kinematics import Particles
+from awkjet._engine.driver import Batch, Driver
+from awkjet._engine.per_jet import points_of
+from awkjet._kernels.compiler import Floats
 from awkjet._kernels.measures import Measure
 from awkjet._kernels.substructure import correlators as kernels
 from awkjet._kernels.substructure import geometry
-from awkjet._lazy import lazy
-from awkjet._parallel import Chunk, Columns, collect, split_by_cost, thread_count
 from awkjet.substructure.arguments import check_exponent
-from awkjet.substructure.batches import points_of
 
 # By the number of points. Each allows about 2 × 10¹¹ subsets of one list.
 MOST_PARTICLES = {2: 500_000, 3: 10_000, 4: 1_500, 5: 500}
@@ -119,29 +119,23 @@ def energy_correlator(
     beta = check_exponent("beta", beta)
     factors = _factors(name, N, angles, alpha, beta)
     chosen = _GEOMETRIES[check_choice("measure", measure, _GEOMETRIES)]
-    threads, lists = thread_count(threads), constituent_lists(particles)
+    lists = constituent_lists(particles)
     n_points, costs = factors[0].n_points, lists.counts + 1.0
     if limit := MOST_PARTICLES.get(n_points):
         reason = f"the limit for a {n_points}-point correlator is {limit:,}"
         lists.refuse_above(limit, reason)
         costs += costs**n_points / (math.factorial(n_points) * _SUBSETS_PER_COST)
 
-    def work(scratch: Scratch, chunk: Chunk) -> Columns:
-        known = _Correlators(
-            scratch, *lists.read(chunk.start, chunk.stop), chosen, beta
-        )
+    def work(batch: Batch) -> Column:
+        known = _Correlators(batch, chosen, beta)
         with np.errstate(all="ignore"):
             if name == "ECF":
-                return {"values": known.value(factors[0]) * known.scale**n_points}
+                return columns.optional(known.value(factors[0]) * known.scale**n_points)
             values = math.prod(known.value(each) ** each.power for each in factors)
-        return {
-            "values": np.where(
-                np.isfinite(values) & (known.scale != 0), values, math.nan
-            )
-        }
+        defined = np.isfinite(values) & (known.scale != 0)
+        return columns.optional(np.where(defined, values, math.nan))
 
-    columns = collect(work, split_by_cost(costs, threads), threads)
-    return lists.wrap(numbers(columns["values"]))
+    return Driver(lists, threads, cost=costs).run(work)
 
 
 def _factors(
@@ -175,26 +169,14 @@ def _factors(
 
 
 class _Correlators:
-    """The normalised correlators of one chunk. ``scale`` is what they are normalised by."""
+    """The normalised correlators of one batch. ``scale`` is what they are normalised by."""
 
-    def __init__(
-        self,
-        scratch: Scratch,
-        offsets: Ints,
-        particles: Particles,
-        measure: Measure,
-        beta: float,
-    ) -> None:
-        self._scratch, self._offsets, self._measure, self._beta = (
-            scratch,
-            offsets,
-            measure,
-            beta,
-        )
-        self._points = points_of(measure, particles)
+    def __init__(self, batch: Batch, measure: Measure, beta: float) -> None:
+        self._batch, self._measure, self._beta = batch, measure, beta
+        self._points = points_of(measure, batch.particles)
         self._two_point: dict[float, Floats] = {}
-        self.scale = np.empty(len(offsets) - 1)
-        geometry.total_weights(offsets, self._points, self.scale)
+        self.scale = np.empty(len(batch))
+        geometry.total_weights(batch.offsets, self._points, self.scale)
 
     def value(self, factor: _Factor) -> Floats:
         n_points, n_angles, _, stretch = factor
@@ -205,9 +187,9 @@ class _Correlators:
             return self._two_point[stretch]
         two_point, n_point = np.empty(n_lists), np.empty(n_lists * (n_points > 2))
         by_size = n_angles is not None and n_points > 2
-        self._scratch.run(
+        self._batch.run(
             kernels.correlate,
-            self._offsets,
+            self._batch.offsets,
             self._points,
             self._measure,
             self._beta * stretch,

@@ -8,12 +8,18 @@ from typing import Any
 import awkward as ak
 import numpy as np
 
-from awkjet._arrays.jets import lists_of
-from awkjet._arrays.per_jet import records
+from awkjet._arrays.lazy import lazy
+from awkjet._arrays.outward import columns
+from awkjet._arrays.outward.columns import Column
 from awkjet._checks import check_choice, check_flag, check_number
+from awkjet._engine.driver import Batch
+from awkjet._engine.per_jet import groom, per_jet
+from awkjet._engine.plan import Plan
+from awkjet._engine.seeds import WHOLE_JET
+from awkjet._engine.selections import hardest_jets
+from awkjet._kernels.compiler import Floats, Ints
 from awkjet._kernels.queries import Selection
 from awkjet._kernels.substructure.lund import VARIABLES, Declusterings, follow_harder
-from awkjet._kernels.substructure.reclustered import select_hardest
 from awkjet._kernels.substructure.soft_drop import (
     BRANCHES,
     SYMMETRIES,
@@ -21,20 +27,13 @@ from awkjet._kernels.substructure.soft_drop import (
     Splittings,
     decluster,
 )
-from awkjet._lazy import lazy
-from awkjet._parallel import Columns
-from awkjet.clustering.plan import Plan
 from awkjet.definitions import Cambridge, Definition, EEGenKt
 from awkjet.substructure.arguments import (
     LARGEST_EXPONENT,
-    WHOLE_JET,
     check_exponent,
     check_radius,
     reclustering,
 )
-from awkjet.substructure.batches import Batch, groom, recluster
-
-_SPLITTING = ("z_g", "R_g", "mu")
 
 
 @lazy
@@ -116,20 +115,13 @@ def soft_drop(
         )
         raise ValueError(msg)
 
-    def select(batch: Batch, jets: Selection) -> Columns:
-        z, angle, mu = found = np.empty((len(_SPLITTING), len(batch)))
+    def select(batch: Batch, jets: Selection) -> dict[str, Floats]:
+        z, angle, mu = np.empty((3, len(batch)))
         splittings = Splittings(z=z, angle=angle, mu=mu)
-        batch.scratch.run(decluster, batch.history, condition, jets, splittings)
-        return dict(zip(_SPLITTING, found[:, : jets.offsets[-1]], strict=True))
+        batch.run(decluster, batch.history, condition, jets, splittings)
+        return {"z_g": z, "R_g": angle, "mu": mu}
 
-    return groom(
-        particles,
-        Plan(chosen),
-        select,
-        fields=_SPLITTING,
-        constituents=constituents,
-        threads=threads,
-    )
+    return groom(particles, threads, select, Plan(chosen), constituents)
 
 
 @lazy
@@ -206,30 +198,24 @@ def lund(
     plan = Plan(reclustering(algorithm, recombination=recombination))
     secondary = check_flag("secondary", secondary)
 
-    def query(batch: Batch) -> Columns:
-        jets = Selection.allocate(batch.history)
-        batch.scratch.run(select_hardest, batch.history, jets)
-        columns, emissions = _declusterings(batch, jets)
-        columns["offsets"] = emissions.offsets  # by list, since an empty one has no jet
+    def work(batch: Batch) -> Column:
+        fields, _, emissions = _declusterings(batch, hardest_jets(batch))
         if secondary:
-            inner, _ = _declusterings(batch, emissions)
-            columns |= {f"secondary_{name}": column for name, column in inner.items()}
-        return columns
+            inner, offsets, _ = _declusterings(batch, emissions)
+            fields["secondary"] = columns.lists(offsets, columns.records(inner))
+        # The emissions are by list, whereas an empty list has no jet.
+        return columns.lists(emissions.offsets, columns.records(fields))
 
-    lists, columns = recluster(particles, plan, query, threads)
-    fields: dict[str, Any] = {name: columns[name] for name in VARIABLES}
-    if secondary:
-        inner = records({name: columns[f"secondary_{name}"] for name in VARIABLES})
-        fields["secondary"] = lists_of(columns["secondary_offsets"], inner)
-    return lists.wrap(lists_of(columns["offsets"], records(fields)))
+    return per_jet(particles, threads, work, plan)
 
 
-def _declusterings(batch: Batch, jets: Selection) -> tuple[Columns, Selection]:
-    """The columns of some jets' splittings, and the softer branch of each."""
+def _declusterings(
+    batch: Batch, jets: Selection
+) -> tuple[dict[str, Column], Ints, Selection]:
+    """The splittings of some jets, their offsets by jet, and the softer branch of each."""
     offsets = np.zeros(jets.offsets[-1] + 1, np.int64)
     room = {name: np.empty(len(batch.history.first)) for name in VARIABLES}
     emissions = Selection.allocate(batch.history)
     found = Declusterings(offsets=offsets, **room)
-    batch.scratch.run(follow_harder, batch.history, jets, found, emissions)
-    columns = {name: column[: offsets[-1]] for name, column in room.items()}
-    return {**columns, "offsets": offsets}, emissions
+    batch.run(follow_harder, batch.history, jets, found, emissions)
+    return {**room}, offsets, emissions

@@ -7,17 +7,17 @@ from typing import Any
 
 import awkward as ak
 
+from awkjet._arrays.lazy import lazy
 from awkjet._checks import check_count, check_number
+from awkjet._engine.driver import Batch
+from awkjet._engine.per_jet import groom
+from awkjet._engine.plan import Plan
 from awkjet._kernels.queries import Selection
 from awkjet._kernels.substructure.pruning import Pruning
 from awkjet._kernels.substructure.reclustered import select_hardest
 from awkjet._kernels.substructure.trimming import join_subjets
-from awkjet._lazy import lazy
-from awkjet.clustering.plan import Plan
-from awkjet.clustering.translation import measure_of
 from awkjet.definitions import Definition
 from awkjet.substructure.arguments import reclustering
-from awkjet.substructure.batches import Batch, groom
 
 
 @lazy
@@ -92,11 +92,9 @@ def _keep(
     threads: int | None,
 ) -> ak.Array:
     def select(batch: Batch, jets: Selection) -> None:
-        batch.scratch.run(join_subjets, batch.history, pt_fraction, n_hardest, jets)
+        batch.run(join_subjets, batch.history, pt_fraction, n_hardest, jets)
 
-    return groom(
-        particles, Plan(subjets), select, constituents=constituents, threads=threads
-    )
+    return groom(particles, threads, select, Plan(subjets), constituents)
 
 
 @lazy
@@ -137,11 +135,12 @@ def prune(
     measure = Pruning(
         z_cut=check_number("z_cut", z_cut, 0, 0.5),
         R_cut_factor=check_number("R_cut_factor", R_cut_factor, least=0),
-        **vars(measure_of(chosen)),
+        **vars(chosen.measure()),
     )
 
     def select(batch: Batch, jets: Selection) -> None:
-        batch.scratch.run(select_hardest, batch.history, jets)
+        batch.run(select_hardest, batch.history, jets)
 
-    plan = Plan(chosen, measure=measure)
-    return groom(particles, plan, select, constituents=constituents, threads=threads)
+    return groom(
+        particles, threads, select, Plan(chosen, measure=measure), constituents
+    )

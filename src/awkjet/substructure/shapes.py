@@ -7,28 +7,26 @@ from collections.abc import Iterable
 from typing import Any
 
 import awkward as ak
-import numpy as np
 
-from awkjet._arrays.per_jet import numbers
-from awkjet._arrays.roles import constituent_lists
+from awkjet._arrays.lazy import lazy
+from awkjet._arrays.outward import columns
+from awkjet._arrays.outward.columns import Column
 from awkjet._checks import check_choice, check_flag
-from awkjet._kernels.compiler import Floats, Ints, Scratch
+from awkjet._engine.driver import Batch
+from awkjet._engine.per_jet import one_or_several, per_jet, points_of
+from awkjet._engine.seeds import MOST_AXES, Seeds
+from awkjet._engine.selections import hardest_jets
+from awkjet._kernels.compiler import Floats
 from awkjet._kernels.points import Points
-from awkjet._kernels.queries import Selection
 from awkjet._kernels.substructure import geometric
 from awkjet._kernels.substructure.axes import Axes, along_sums, minimise
 from awkjet._kernels.substructure.geometry import PtAndDeltaR
 from awkjet._kernels.substructure.moments import Moment, sum_around_axes
-from awkjet._kernels.substructure.reclustered import select_hardest
-from awkjet._lazy import lazy
-from awkjet._parallel import Chunk, Columns, collect, split_by_cost, thread_count
 from awkjet.substructure.arguments import (
     check_counts,
     check_exponent,
     check_radius,
 )
-from awkjet.substructure.batches import Batch, one_or_several, points_of, recluster
-from awkjet.substructure.seeds import MOST_AXES, Seeds
 
 
 @lazy
@@ -100,19 +98,18 @@ def nsubjettiness(
     unit = check_radius("R0", 0.8 if R0 is None else R0) ** (moment.beta * normalized)
 
     def tau(batch: Batch, points: Points, count: int) -> Floats:
-        offsets = batch.history.offsets
         found = seeds.axes(batch, seeds.subjets(batch, count), count)
         if seeds.one_pass:
-            batch.scratch.run(minimise, offsets, points, moment.beta, cutoff, found)
-        sums = _sums(offsets, points, found, moment)
+            batch.run(minimise, batch.offsets, points, moment.beta, cutoff, found)
+        sums = batch.numbers(sum_around_axes, batch.offsets, points, found, moment)
         sums *= (batch.history.n_steps > count) / unit
         return sums
 
-    def query(batch: Batch) -> Columns:
+    def work(batch: Batch) -> Column:
         points = points_of(PtAndDeltaR(), batch.particles)
-        return {f"tau{count}": tau(batch, points, count) for count in counts}
+        return one_or_several(N, {f"tau{n}": tau(batch, points, n) for n in counts})
 
-    return one_or_several(N, *recluster(particles, seeds.plan, query, threads))
+    return per_jet(particles, threads, work, seeds.plan)
 
 
 @lazy
@@ -149,14 +146,14 @@ def njettiness(
             winner_takes_all=seeds.winner_takes_all,
             one_pass=seeds.one_pass,
         )
-        subjets, taus = seeds.subjets(batch, count), np.empty(len(batch))
-        batch.scratch.run(geometric.njettiness, batch.history, subjets, measure, taus)
+        subjets = seeds.subjets(batch, count)
+        taus = batch.numbers(geometric.njettiness, batch.history, subjets, measure)
         return taus * (batch.history.n_steps > count)
 
-    def query(batch: Batch) -> Columns:
-        return {f"tau{count}": tau(batch, count) for count in counts}
+    def work(batch: Batch) -> Column:
+        return one_or_several(N, {f"tau{n}": tau(batch, n) for n in counts})
 
-    return one_or_several(N, *recluster(particles, seeds.plan, query, threads))
+    return per_jet(particles, threads, work, seeds.plan)
 
 
 @lazy
@@ -204,32 +201,17 @@ def angularity(
         normalized=True,
     )
     unit, seeds = check_radius("R0", R0) ** moment.beta, Seeds("wta_ca")
-
-    def around_winner(batch: Batch) -> Columns:
-        jets = Selection.allocate(batch.history)
-        batch.scratch.run(select_hardest, batch.history, jets)
-        points, axes = (
-            points_of(PtAndDeltaR(), batch.particles),
-            seeds.axes(batch, jets, 1),
-        )
-        return {"sums": _sums(batch.history.offsets, points, axes, moment)}
-
-    def around_sum(_: Scratch, chunk: Chunk) -> Columns:
-        offsets, momenta = lists.read(chunk.start, chunk.stop)
-        axes = Axes.allocate(len(offsets) - 1, 1)
-        along_sums(offsets, momenta, axes)
-        return {"sums": _sums(offsets, points_of(PtAndDeltaR(), momenta), axes, moment)}
-
     # At β = 0 the axis has no effect, so it is not worth a reclustering.
-    if check_choice("axis", axis, ("wta", "jet")) == "wta" and moment.beta:
-        lists, columns = recluster(particles, seeds.plan, around_winner, threads)
-    else:
-        threads, lists = thread_count(threads), constituent_lists(particles)
-        columns = collect(around_sum, split_by_cost(lists.counts + 1, threads), threads)
-    return lists.wrap(numbers(columns["sums"] / unit))
+    reclusters = check_choice("axis", axis, ("wta", "jet")) == "wta" and moment.beta
 
+    def work(batch: Batch) -> Column:
+        if reclusters:
+            axes = seeds.axes(batch, hardest_jets(batch), 1)
+        else:
+            axes = Axes.allocate(len(batch), 1)
+            along_sums(batch.offsets, batch.particles, axes)
+        points = points_of(PtAndDeltaR(), batch.particles)
+        sums = batch.numbers(sum_around_axes, batch.offsets, points, axes, moment)
+        return columns.optional(sums / unit)
 
-def _sums(offsets: Ints, points: Points, axes: Axes, moment: Moment) -> Floats:
-    sums = np.empty(len(offsets) - 1)
-    sum_around_axes(offsets, points, axes, moment, sums)
-    return sums
+    return per_jet(particles, threads, work, seeds.plan if reclusters else None)

@@ -2,28 +2,28 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable
 from typing import Any
 
 import awkward as ak
 import numpy as np
 
+from awkjet._arrays.lazy import lazy
+from awkjet._arrays.outward.columns import Column
 from awkjet._checks import check_count
+from awkjet._engine.driver import Batch
+from awkjet._engine.per_jet import one_or_several, per_jet
+from awkjet._engine.plan import Plan
+from awkjet._engine.seeds import WHOLE_JET
+from awkjet._engine.selections import JetRequest, resolution_of
+from awkjet._engine.strategies import MOST_PARTICLES
 from awkjet._kernels.exclusive import merging_scales
-from awkjet._lazy import lazy
-from awkjet._parallel import Columns
-from awkjet.clustering.plan import Plan
-from awkjet.clustering.requests import JetRequest, resolution_of, wrap_jets
-from awkjet.clustering.strategies import MOST_PARTICLES
 from awkjet.definitions import Kt
 from awkjet.substructure.arguments import (
-    WHOLE_JET,
     check_counts,
     check_radius,
     reclustering,
 )
-from awkjet.substructure.batches import Batch, one_or_several, recluster
 
 
 @lazy
@@ -74,16 +74,9 @@ def exclusive_subjets(
         msg = "say where to stop reclustering: give n_jets or dcut"
         raise ValueError(msg)
     resolution.cut *= (check_radius("R0", R0) / WHOLE_JET) ** 2
+    resolution.fewest = 1  # no dcut may send the whole jet to the beam
     request = JetRequest(resolution, 0.0, constituents)
-
-    def query(batch: Batch) -> Columns:
-        history = batch.history
-        # No dcut may send the whole jet to the beam.
-        last_steps = (history.offsets[:-1] + history.n_steps - 1)[history.n_steps > 0]
-        history.distance[last_steps] = math.inf
-        return request.answer(batch.scratch, batch.lists, batch.chunk, history)
-
-    return wrap_jets(*recluster(particles, Plan(chosen), query, threads))
+    return per_jet(particles, threads, request.answer, Plan(chosen))
 
 
 @lazy
@@ -122,11 +115,14 @@ def splitting_scale(
     unit = WHOLE_JET / check_radius("R0", R0)
 
     def scales(batch: Batch, count: int) -> Any:
-        found = np.empty(len(batch))
-        batch.scratch.run(merging_scales, batch.history, count, False, False, found)
-        return np.sqrt(found) * unit
+        return (
+            np.sqrt(batch.numbers(merging_scales, batch.history, count, False, False))
+            * unit
+        )
 
-    def query(batch: Batch) -> Columns:
-        return {f"sqrt_d{k}{k + 1}": scales(batch, k) for k in counts}
+    def work(batch: Batch) -> Column:
+        return one_or_several(
+            n, {f"sqrt_d{k}{k + 1}": scales(batch, k) for k in counts}
+        )
 
-    return one_or_several(n, *recluster(particles, Plan(Kt(WHOLE_JET)), query, threads))
+    return per_jet(particles, threads, work, Plan(Kt(WHOLE_JET)))

@@ -52,7 +52,7 @@ def copy_lists(
             joint.phi[at] = source.phi[k] if len(source.y) else math.nan
 
 
-class Matching(Struct):
+class NodeMatching(Struct):
     """Relates the nodes of one joint event to those of the real one."""
 
     real: EventHistory
@@ -134,7 +134,7 @@ class Matching(Struct):
 @kernel
 def find_hosts(scratch: Scratch, real: History, joint: History, hosts: Indices) -> None:
     """For each joint input, the real node that it joins as a ghost, or NO_HOST."""
-    matching, most_nodes = new(scratch, Matching), 2 * joint.largest_event()
+    matching, most_nodes = new(scratch, NodeMatching), 2 * joint.largest_event()
     matching.real, matching.joint = (
         new(scratch, EventHistory),
         new(scratch, EventHistory),

@@ -16,7 +16,7 @@ from awkjet._kernels.compiler import (
     new,
     outline,
 )
-from awkjet._kernels.compiler.simd import WIDTH, element, select, sqrt
+from awkjet._kernels.compiler.simd import WIDTH, element, sqrt
 from awkjet._kernels.history import BEAM, EventHistory, History
 from awkjet._kernels.kinematics import (
     Momentum,
@@ -24,8 +24,9 @@ from awkjet._kernels.kinematics import (
     angles_of,
     from_pt_angles_mass,
     p_squared,
-    pt_squared,
     rapidity,
+    scaled,
+    with_pt,
 )
 from awkjet._kernels.queries import Selection
 
@@ -87,18 +88,6 @@ class NodeAreas(Struct):
                     self.add(number, hosts[start + k], area, vector)
 
 
-@inline
-def with_pt(p: Momentum, pt: float) -> Momentum:
-    """The momentum scaled to a given pt, or zero if it has none."""
-    own = sqrt(pt_squared(p))
-    return _scaled(p, select(own > 0.0, pt / own, 0.0))
-
-
-@inline
-def _scaled(p: Momentum, factor: float) -> Momentum:
-    return Momentum(factor * p.px, factor * p.py, factor * p.pz, factor * p.E)
-
-
 @kernel
 def add_hosted_ghosts(
     areas: NodeAreas, offsets: Ints, joint: Particles, hosts: Indices, area: float
@@ -124,7 +113,7 @@ class VectorRule(Struct):
             area, angles_of(jet if self.along_jet else total), 0.0
         )
         if self.sums_momentum and area > 0.0:
-            return _scaled(vector, total.E / sqrt(p_squared(vector)))
+            return scaled(vector, total.E / sqrt(p_squared(vector)))
         return vector
 
 

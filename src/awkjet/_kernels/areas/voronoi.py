@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 
 from awkjet._kernels.areas.nodes import FARTHEST, Places, new_places
-from awkjet._kernels.areas.sums import NodeAreas, with_pt
+from awkjet._kernels.areas.sums import NodeAreas
 from awkjet._kernels.compiler import (
     Floats,
     Indices,
@@ -39,7 +39,7 @@ from awkjet._kernels.geometry.mesh import NONE
 from awkjet._kernels.geometry.predicates import SITE_UNIT, Site
 from awkjet._kernels.geometry.shuffling import order_for_insertion
 from awkjet._kernels.history import EventHistory, History
-from awkjet._kernels.kinematics import is_zero
+from awkjet._kernels.kinematics import is_zero, with_pt
 from awkjet._kernels.sorting import Sorter, new_sorter
 
 _COPIES = 3  # a particle and its images a turn to either side

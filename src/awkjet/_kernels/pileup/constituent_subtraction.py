@@ -33,9 +33,10 @@ from awkjet._kernels.kinematics import (
     Particles,
     delta_r_squared,
     from_pt_angles_mass,
+    positive_phi,
     pt_squared,
 )
-from awkjet._kernels.pileup.tiles import Survivors, Tiling, positive_phi
+from awkjet._kernels.pileup.tiles import Survivors, Tiles
 from awkjet._kernels.pileup.weighted_tree import (
     NO_POINT,
     WeightedTree,
@@ -60,7 +61,7 @@ class Matching(Struct):
 class Ghosts(Struct):
     """One at the centre of each tile. Links skip the exhausted ones, around each row."""
 
-    tiling: Tiling
+    tiling: Tiles
     pt: Floats
     left: Indices  # a live ghost links to itself
     right: Indices
@@ -281,7 +282,7 @@ def _trade_in_order(
 
 
 @outline
-def _new_ghosts(scratch: Scratch, tiling: Tiling) -> Ghosts:
+def _new_ghosts(scratch: Scratch, tiling: Tiles) -> Ghosts:
     ghosts, n_ghosts = new(scratch, Ghosts), tiling.n_rows * tiling.n_columns
     ghosts.tiling = tiling
     ghosts.pt = take(scratch, n_ghosts, np.float64)
@@ -305,7 +306,7 @@ def _new_debtors(scratch: Scratch, capacity: int) -> Debtors:
 @kernel
 def subtract_constituents(
     scratch: Scratch,
-    tiling: Tiling,
+    tiling: Tiles,
     matching: Matching,
     offsets: Ints,
     particles: Particles,

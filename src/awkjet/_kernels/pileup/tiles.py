@@ -15,13 +15,19 @@ from awkjet._kernels.compiler.simd import (
     truncate,
 )
 from awkjet._kernels.elementary import TWO_PI
-from awkjet._kernels.kinematics import Angles, Particles, is_zero, pt_squared
+from awkjet._kernels.kinematics import (
+    Angles,
+    Particles,
+    is_zero,
+    positive_phi,
+    pt_squared,
+)
 from awkjet._kernels.pileup.medians import Densities, mass_excess, new_ranker
 
 _ABOVE_THRESHOLD = 1 + 1e-12  # so that the particle which sets the threshold goes
 
 
-class Tiling(Struct):
+class Tiles(Struct):
     """Rows from -half_range to half_range, of columns from φ = 0 to 2π."""
 
     half_range: float
@@ -31,7 +37,7 @@ class Tiling(Struct):
     width: float
 
     @classmethod
-    def create(cls, half_range: float, size: float) -> Tiling:
+    def create(cls, half_range: float, size: float) -> Tiles:
         n_rows = max(int(2 * half_range / size + 0.5), 1)
         n_columns = max(int(TWO_PI / size + 0.5), 1)
         return cls(
@@ -53,17 +59,10 @@ class Tiling(Struct):
         return select(inside, tile, self.n_rows * self.n_columns)
 
 
-@inline
-def positive_phi(phi: Vec) -> Vec:
-    """In [0, 2π)."""
-    phi = select(phi < 0.0, phi + TWO_PI, phi)
-    return select(phi < TWO_PI, phi, 0.0)
-
-
 @kernel
 def grid_medians(
     scratch: Scratch,
-    tiling: Tiling,
+    tiling: Tiles,
     offsets: Ints,
     particles: Particles,
     found: Densities,
@@ -107,7 +106,7 @@ class Survivors(Struct):
 @kernel
 def kill_soft(
     scratch: Scratch,
-    tiling: Tiling,
+    tiling: Tiles,
     offsets: Ints,
     particles: Particles,
     starts: Ints,

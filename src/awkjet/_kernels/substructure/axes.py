@@ -35,10 +35,10 @@ from awkjet._kernels.kinematics import (
     add,
     angles_of,
     delta_r_squared,
+    wrapped,
 )
 from awkjet._kernels.points import Points
 from awkjet._kernels.queries import Selection
-from awkjet._kernels.recombination import wrapped
 from awkjet._kernels.substructure.geometry import part_of, root_raised
 
 # As in the Nsubjettiness contrib: results depend on just where the iteration stops.

@@ -8,9 +8,8 @@ from awkjet._kernels.compiler import Floats, Ints, Scratch, Struct, inline, kern
 from awkjet._kernels.compiler.simd import sqrt
 from awkjet._kernels.elementary import atan2
 from awkjet._kernels.history import EventHistory, History
-from awkjet._kernels.kinematics import angles_of, mass_squared, pt_squared
+from awkjet._kernels.kinematics import angles_of, mass_squared, pt_squared, wrapped
 from awkjet._kernels.queries import Selection
-from awkjet._kernels.recombination import wrapped
 
 VARIABLES = ("Delta", "kt", "z", "kappa", "psi", "mass")
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from awkjet._kernels.compiler import Floats, Ints, Struct, kernel
+from awkjet._kernels.compiler import Floats, Ints, Scratch, Struct, kernel
 from awkjet._kernels.compiler.simd import WIDTH, load_up_to_end, select, splat, total
 from awkjet._kernels.elementary import raised
 from awkjet._kernels.points import Points
@@ -21,7 +21,12 @@ class Moment(Struct):
 
 @kernel
 def sum_around_axes(
-    offsets: Ints, points: Points, axes: Axes, moment: Moment, sums: Floats
+    scratch: Scratch,
+    offsets: Ints,
+    points: Points,
+    axes: Axes,
+    moment: Moment,
+    sums: Floats,
 ) -> None:
     """NaN for a normalised moment of a list without pt."""
     for number in range(len(offsets) - 1):

@@ -22,13 +22,13 @@ _LISTS = (
 )
 
 
-class Column(NamedTuple):
+class StoredColumn(NamedTuple):
     fields: tuple[str, ...]
     type: str
     stored: range  # the numbers of the Parquet columns to read for it
 
 
-def columns(fields: Sequence[Any], first: int = 0) -> Iterator[Column]:
+def columns(fields: Sequence[Any], first: int = 0) -> Iterator[StoredColumn]:
     """Of a schema or a struct. Parquet numbers its columns depth first, from ``first``."""
     for field in fields:
         for column in _inside(field.type, field.nullable, first):
@@ -36,7 +36,7 @@ def columns(fields: Sequence[Any], first: int = 0) -> Iterator[Column]:
         first += _width(field.type)
 
 
-def _inside(kind: Any, nullable: bool, first: int) -> Iterator[Column]:
+def _inside(kind: Any, nullable: bool, first: int) -> Iterator[StoredColumn]:
     stored, option = range(first, first + _width(kind)), "?" * nullable
     if isinstance(kind, pa.BaseExtensionType):
         # One of pandas' periods is stored as an integer, but is none.
@@ -53,7 +53,7 @@ def _inside(kind: Any, nullable: bool, first: int) -> Iterator[Column]:
         for column in _inside(item.type, item.nullable, first):
             yield column._replace(type=f"{option}var * {column.type}")
     elif dtype := _dtype(kind):
-        yield Column((), option + dtype, stored)
+        yield StoredColumn((), option + dtype, stored)
 
 
 def _width(kind: Any) -> int:

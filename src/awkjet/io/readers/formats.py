@@ -10,7 +10,8 @@ from awkjet.io.readers.compression import compression_of, decompressed
 from awkjet.io.readers.table import UnreadableError, decoding
 
 _HEAD_BYTES = 1 << 16  # generators may print a banner before the listing
-_BINARY = {b"root\0": "root", b"PAR1": "parquet"}
+# The first bytes of each binary format, and the module that reads it.
+SIGNATURES = {b"root\0": "root", b"PAR1": "parquet"}
 _HEPMC = re.compile(rb"(?:\A\xef\xbb\xbf|\A|[\r\n])HepMC::\S*START_EVENT_LISTING")
 # These only word a refusal: nothing is read on their evidence.
 _COMPRESSED = {
@@ -40,7 +41,7 @@ def format_of(path: Path) -> str:
     _check_is_file(path)
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
-    for signature, name in _BINARY.items():
+    for signature, name in SIGNATURES.items():
         if head.startswith(signature):
             return name
     if head:

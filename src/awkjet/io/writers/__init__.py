@@ -13,6 +13,8 @@ from typing import Any, NamedTuple
 
 import awkward as ak
 
+from awkjet.errors import Argument, InputError
+
 SUFFIXES = (".parquet", ".root")
 
 
@@ -21,6 +23,10 @@ class Rows(NamedTuple):
 
     jets: ak.Array
     kept: dict[str, ak.Array]
+
+
+def name_is_taken(column: str) -> InputError:
+    return InputError(f"cannot keep {column}: give the jets another ", Argument("name"))
 
 
 def writer_for(path: Path) -> Any:

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from awkjet.errors import Argument, InputError
+
 
 @contextmanager
 def atomic_output(
@@ -49,4 +51,8 @@ def _check(path: Path, inputs: Sequence[Path], overwrite: bool) -> None:
     if not path.is_file():
         raise FileExistsError("it is not a regular file")
     if not overwrite:
-        raise FileExistsError("it exists; pass --overwrite to replace it")
+        raise InputError(
+            f"cannot write {path}: it exists; pass ",
+            Argument("overwrite", True),
+            " to replace it",
+        )

@@ -6,7 +6,7 @@ from pathlib import Path
 import awkward as ak
 
 from awkjet.io.readers.parquet import read_metadata
-from awkjet.io.writers import Rows
+from awkjet.io.writers import Rows, name_is_taken
 
 __all__ = ["columns_to_keep", "read_metadata", "write_jets"]
 
@@ -19,7 +19,7 @@ def columns_to_keep(
 ) -> list[str]:
     for column in wanted:
         if column.partition(".")[0] == name:
-            raise ValueError(f"cannot keep {column}: give the jets another --name")
+            raise name_is_taken(column)
         if types[column].endswith("decimal"):
             raise ValueError(f"cannot keep {column}: its decimals would be rounded")
     return wanted

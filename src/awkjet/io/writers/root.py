@@ -12,7 +12,7 @@ import uproot
 
 from awkjet.io.readers.root import METADATA_KEY, read_metadata
 from awkjet.io.readers.table import has_options, tightened
-from awkjet.io.writers import Rows
+from awkjet.io.writers import Rows, name_is_taken
 
 __all__ = ["columns_to_keep", "read_metadata", "write_jets"]
 
@@ -33,7 +33,7 @@ def columns_to_keep(
     taken = {start + ours for ours in _collections(name) for start in ("", "n")}
     for column in wanted:
         if column.partition("_")[0] in taken:
-            raise ValueError(f"cannot keep {column}: give the jets another --name")
+            raise name_is_taken(column)
         if obstacle := _obstacle(column, types[column]):
             raise ValueError(
                 f"cannot keep {column} in a ROOT tree: {obstacle}; write Parquet instead"

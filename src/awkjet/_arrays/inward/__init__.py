@@ -1,0 +1,1 @@
+"""From the arrays that users pass to flat, checked columns."""

@@ -1,0 +1,144 @@
+"""A user's array, seen as a flat sequence of lists of particles."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from awkward.contents import Content, RegularArray
+
+from awkjet._arrays.inward.further import further_reader
+from awkjet._arrays.inward.generators import label_reader, labels_in
+from awkjet._arrays.inward.momenta import momentum_reader
+from awkjet._arrays.inward.normalise import as_records
+from awkjet._arrays.inward.readers import BadParticleError, Values
+from awkjet._arrays.layouts import Where, enclosed, offsets_of, owners_of, positions
+from awkjet._arrays.structure import Structure
+from awkjet._arrays.tracing import refuse_if_partitioned
+from awkjet._kernels.compiler import Floats, Ints
+from awkjet._kernels.kinematics import Particles
+from awkjet._recognition.generators import describe_statuses, mixed_lists
+from awkjet.errors import InputError, InvalidMomentumError, Place
+
+T = TypeVar("T")
+
+
+class ParticleLists:
+    """Every list that is not missing or cut away, in order. Kernels call each an event.
+
+    ``fields`` are the further columns that `read_fields` is to give.
+    Unless ``summed`` is false, the momenta are going to be added up, and so no list may
+    hold a particle together with what it decayed to.
+    """
+
+    def __init__(
+        self, given: Any, *, fields: Sequence[str] = (), summed: bool = True
+    ) -> None:
+        self.array = as_records(given)
+        layout = self.array.layout
+        self.is_one_list = _are_particles(layout)
+        if self.is_one_list:
+            refuse_if_partitioned()
+            layout = RegularArray(layout, layout.length, 1)
+        self.structure = Structure(layout, _are_lists_of_particles)
+        lists = self.structure.items
+        if lists.is_regular:
+            lists = lists.to_ListOffsetArray64(start_at_zero=True)
+        self.content = lists.content
+        self.starts: Ints = np.asarray(lists.starts.data).astype(np.int64, copy=False)
+        self.counts: Ints = (
+            np.asarray(lists.stops.data)[: len(self.starts)] - self.starts
+        )
+        self._read = momentum_reader(self.content)
+        self._read_fields = further_reader(self.content, fields)
+        labels = labels_in(self.content) if summed else []
+        self._labels = [found for found in labels if found.status]
+        self._read_status = self._labels and label_reader(self.content, "status")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ParticleLists, (self.array,)
+
+    def refuse_above(self, limit: int, reason: str) -> None:
+        """Raise if any list is longer than the limit."""
+        if len(self.counts) and self.counts.max() > limit:
+            first = int(np.argmax(self.counts > limit))
+            problem = f" has {self.counts[first]:,} particles, but {reason}"
+            raise InputError(self.place(first), problem)
+
+    def where(self, start: int, stop: int) -> tuple[Ints, Where]:
+        """The offsets of some lists, and the places of their particles in the content."""
+        starts, offsets = self.starts[start:stop], offsets_of(self.counts[start:stop])
+        if offsets[-1] and (starts - offsets[:-1] == starts[0]).all():
+            return offsets, slice(starts[0], starts[0] + offsets[-1])
+        return offsets, positions(starts, offsets)
+
+    def read(self, start: int, stop: int) -> tuple[Ints, Particles]:
+        """The offsets and momenta of some lists."""
+        offsets, where = self.where(start, stop)
+        momenta = self._located(self._read, start, offsets, where)
+        if self._read_status:
+            status = self._read_status(where).get("status")
+            if status is not None and (status != 1).any():
+                self._refuse_decayed(start, offsets, momenta, status)
+        return offsets, momenta
+
+    def read_fields(self, start: int, stop: int) -> Values:
+        """The further columns of some lists, with zeros for a particle that is None."""
+        return self._located(self._read_fields, start, *self.where(start, stop))
+
+    def _located(
+        self, read: Callable[[Where], T], start: int, offsets: Ints, where: Where
+    ) -> T:
+        try:
+            return read(where)
+        except BadParticleError as error:
+            number = int(np.searchsorted(offsets, error.position, "right")) - 1
+            particle = error.position - int(offsets[number])
+            location = (*self.place(start + number).indices, particle)
+            raise InvalidMomentumError(location, error.problem) from None
+
+    def _refuse_decayed(
+        self, start: int, offsets: Ints, momenta: Particles, status: Floats
+    ) -> None:
+        counted = ~np.isnan(status) & (momenta.E != 0)
+        status, owner = status[counted], owners_of(offsets)[counted]
+        has_codes = any(labels.code_is_certain for labels in self._labels)
+        if len(mixed := mixed_lists(status, owner, has_codes=has_codes)):
+            name = self._labels[0].status
+            raise InputError(
+                self.place(start + int(mixed[0])),
+                f" holds final particles and others ({name} "
+                f"{describe_statuses(status[owner == mixed[0]])}), so momentum would be "
+                "counted twice: select with awkjet.final_state(particles), or if all are "
+                f"meant to count, pass ak.without_field(particles, {name!r})",
+            )
+
+    def read_at(self, places: Ints) -> Particles:
+        """The momenta at some places in the content, all of which were clustered before."""
+        try:
+            return self._read(places)
+        except BadParticleError as error:
+            msg = f"a particle {error.problem}"
+            raise ValueError(msg) from None
+
+    def place(self, number: int) -> Place:
+        """Where a list is in the input."""
+        return Place(() if self.is_one_list else self.structure.locate(number))
+
+    def enclose(self, results: Content) -> Content:
+        """One result for each list in the input's structure, as the only entry of an array."""
+        layout = self.structure.wrap(results)
+        return layout if self.is_one_list else enclosed(layout)
+
+
+def _are_particles(layout: Content) -> bool:
+    if layout.is_union:
+        return all(map(_are_particles, layout.contents))
+    if layout.is_option or layout.is_indexed:
+        return _are_particles(layout.content)
+    return bool(layout.is_record or layout.is_unknown)
+
+
+def _are_lists_of_particles(layout: Content) -> bool:
+    return bool(layout.is_list and _are_particles(layout.content))

@@ -1,0 +1,131 @@
+"""Reading columns of numbers out of a layout of particles, a chunk at a time.
+
+Options and indices are followed for each chunk, so the input is never copied whole. Lazy
+columns are loaded when a reader is made, and the reader itself is safe on any thread.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+from awkward.contents import Content
+
+from awkjet._arrays.layouts import Mask, Where, index_follower
+from awkjet._kernels.compiler import Ints
+
+Values: TypeAlias = dict[str, npt.NDArray[Any]]
+Reader: TypeAlias = Callable[[Where], Values]
+
+
+class BadParticleError(Exception):
+    """The first invalid particle among those read."""
+
+    def __init__(self, position: int, problem: str) -> None:
+        self.position, self.problem = position, problem
+
+
+def reader_through(
+    layout: Content, of_records: Callable[[Content], Reader], missing: Values
+) -> Reader:
+    """Read records through the options, indices and unions above them.
+
+    ``missing`` has a scalar for each column, which stands where a record gives no value.
+    """
+    if layout.is_unknown:
+        return lambda _: _scatter([], np.empty(0, np.int64), missing)
+    if layout.is_record:
+        return of_records(layout)
+    if layout.is_union:
+        tags, index = np.asarray(layout.tags.data), np.asarray(layout.index.data)
+        readers = [
+            reader_through(part, of_records, missing) for part in layout.contents
+        ]
+        return lambda where: _scatter(
+            [(read, tags[where] == tag) for tag, read in enumerate(readers)],
+            index[where],
+            missing,
+        )
+    read = reader_through(layout.content, of_records, missing)
+    follow = index_follower(layout)
+
+    def read_present(where: Where) -> Values:
+        inner, present = follow(where)
+        if present is None:
+            return read(inner)
+        return _scatter([(read, present)], _listed(inner), missing)
+
+    return read_present
+
+
+def is_present(layout: Content, where: Ints) -> Mask:
+    """Which of the particles at some positions are not None."""
+
+    def of_records(_: Content) -> Reader:
+        return lambda inner: {"present": np.ones(len(_listed(inner)), np.bool_)}
+
+    read = reader_through(layout, of_records, {"present": np.array(False)})
+    return read(where)["present"]
+
+
+def dtype_of(layout: Content) -> np.dtype[Any] | None:
+    """That of a column with one number for each particle, or else None."""
+    while layout.is_option or layout.is_indexed:
+        layout = layout.content
+    if layout.is_unknown:
+        return np.dtype(np.float64)
+    is_flat = layout.is_numpy and not layout.inner_shape
+    return layout.dtype if is_flat and layout.dtype.kind in "biuf" else None
+
+
+def field_reader(
+    records: Content, name: str, dtype: npt.DTypeLike = np.float64
+) -> Callable[[Where], tuple[npt.NDArray[Any], Mask | None]]:
+    """A field's values, with zero where one is missing, and which exist if not all."""
+    layout = records.content(name)
+    if dtype_of(layout) is None:
+        msg = f"the field {name} must hold real numbers, not {layout.form.type}"
+        raise TypeError(msg)
+    return _number_reader(layout, dtype)
+
+
+def _number_reader(
+    layout: Content, dtype: npt.DTypeLike
+) -> Callable[[Where], tuple[npt.NDArray[Any], Mask | None]]:
+    if layout.is_unknown:
+        return lambda _: (np.empty(0, dtype), None)
+    if layout.is_numpy:
+        data = np.asarray(layout.data)
+        return lambda where: (np.ascontiguousarray(data[where], dtype), None)
+    read, follow = _number_reader(layout.content, dtype), index_follower(layout)
+
+    def read_present(where: Where) -> tuple[npt.NDArray[Any], Mask | None]:
+        inner, present = follow(where)
+        if present is None:
+            return read(inner)
+        values = np.zeros(len(present), dtype)
+        values[present] = read(_listed(inner)[present])[0]
+        return values, present
+
+    return read_present
+
+
+def _listed(where: Where) -> Ints:
+    return np.arange(where.start, where.stop) if isinstance(where, slice) else where
+
+
+def _scatter(parts: list[tuple[Reader, Mask]], inner: Ints, missing: Values) -> Values:
+    """Read each part's particles into their places."""
+    result = {name: np.full(len(inner), value) for name, value in missing.items()}
+    errors = []
+    for read, rows in parts:
+        try:
+            for name, values in read(inner[rows]).items():
+                result[name][rows] = values
+        except BadParticleError as error:
+            errors.append((int(np.flatnonzero(rows)[error.position]), error.problem))
+    if errors:
+        raise BadParticleError(*min(errors))
+    return result

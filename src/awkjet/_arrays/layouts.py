@@ -1,0 +1,104 @@
+"""Small operations on layouts and offsets, which both halves use."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
+
+import awkward as ak
+import numpy as np
+import numpy.typing as npt
+from awkward import contents
+from awkward.contents import Content
+from awkward.index import Index64
+
+from awkjet._kernels.compiler import Ints
+
+Where: TypeAlias = slice | Ints
+Mask: TypeAlias = npt.NDArray[np.bool_]
+
+
+def like(layout: Content, original: ak.Array | ak.Record) -> ak.Array:
+    return ak.Array(layout, behavior=original.behavior, attrs=original.attrs or None)
+
+
+def lists_of(offsets: Ints, content: Content, parameters: Any = None) -> Content:
+    return contents.ListOffsetArray(Index64(offsets), content, parameters=parameters)
+
+
+def enclosed(layout: Content) -> Content:
+    """As the only entry of an array."""
+    return lists_of(np.array([0, layout.length]), layout)
+
+
+def records_of(fields: Mapping[str, Content], like: Content | None = None) -> Content:
+    """Records with these fields, and with the parameters of others."""
+    parameters = None if like is None else like.parameters
+    return contents.RecordArray(
+        list(fields.values()), list(fields), parameters=parameters
+    )
+
+
+def records_in(layout: Content) -> list[Content]:
+    """The outermost records, of which only a union has several kinds."""
+    if layout.is_record:
+        return [layout]
+    if layout.is_union:
+        return [found for content in layout.contents for found in records_in(content)]
+    return [] if layout.is_numpy or layout.is_unknown else records_in(layout.content)
+
+
+def index_follower(layout: Content) -> Callable[[Where], tuple[Where, Mask | None]]:
+    """For an option or an index: the positions in its content, and which exist if not all."""
+    if isinstance(layout, contents.UnmaskedArray):
+        return lambda where: (where, None)
+    if layout.is_indexed:
+        index = np.asarray(layout.index.data)
+        return lambda where: (inner := index[where], _unless_all(inner >= 0))
+    if isinstance(layout, contents.BitMaskedArray):
+        layout = layout.to_ByteMaskedArray()
+    mask, valid_when = np.asarray(layout.mask.data), layout.valid_when
+    return lambda where: (where, _unless_all((mask[where] != 0) == valid_when))
+
+
+def _unless_all(present: Mask) -> Mask | None:
+    return None if present.all() else present
+
+
+def broadcast(
+    outer: Content, inner: Content, combine: Callable[[Content, Content], Content]
+) -> Content:
+    """Line two arrays up from their outermost lists inwards, and combine their items.
+
+    Raises a ValueError if the lengths differ.
+    """
+
+    def at_items(layouts: list[Content], **_: Any) -> Content | None:
+        are_items = (x.is_record or x.is_unknown or x.is_numpy for x in layouts)
+        return combine(*layouts) if all(are_items) else None
+
+    # NumPy would line regular arrays up from the innermost axis.
+    return ak.transform(
+        at_items,
+        outer,
+        inner,
+        right_broadcast=False,
+        numpy_to_regular=True,
+        highlevel=False,
+    )
+
+
+def offsets_of(counts: npt.NDArray[Any]) -> Ints:
+    offsets = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=offsets[1:])
+    return offsets
+
+
+def owners_of(offsets: Ints) -> Ints:
+    """For each item, the number of its list."""
+    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
+def positions(starts: Ints, offsets: Ints) -> Ints:
+    """Where each item is, for lists that begin at ``starts`` and would pack to ``offsets``."""
+    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], np.diff(offsets))

@@ -1,0 +1,1 @@
+"""From flat columns to the arrays that users get."""

@@ -1,0 +1,130 @@
+"""The methods of our results, carried by each array so that no global state changes."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Mapping
+from typing import Any
+
+import awkward as ak
+import vector.backends.awkward as vector_awkward
+from awkward.contents import Content
+
+from awkjet._arrays.marks import AREA_FIELDS, RECORD_NAME
+from awkjet._arrays.outward.moving import MovesAsAJet
+
+# Where arrays meet, the first one's behaviours win, and coffea's include a plain Momentum4D.
+COFFEA_NAME = "ClusteredJet"
+_ON_REQUEST = ("constituents", "constituent_index")
+
+
+class Explained:
+    """Says how to get constituents, where Awkward would say only that there are none."""
+
+    fields: list[str]
+
+    def __getattr__(self, name: str) -> Any:
+        self._explain(name, AttributeError)
+        return super().__getattr__(name)  # type: ignore[misc]
+
+    def __getitem__(self, where: Any) -> Any:
+        if isinstance(where, str):
+            self._explain(where, ak.errors.FieldNotFoundError)
+        return super().__getitem__(where)  # type: ignore[misc]
+
+    def _explain(self, name: str, error: type[Exception]) -> None:
+        if name in _ON_REQUEST and name not in self.fields:
+            msg = (
+                "rotating or boosting jets leaves their constituents behind: move those too"
+                if "constituent_index" in self.fields
+                else f"these momenta have no {name}: ask for jets with constituents=True"
+            )
+            raise error(msg)
+
+
+# Vector derives the record name of its results from these class names.
+class Momentum4DArray(Explained, MovesAsAJet, vector_awkward.MomentumArray4D):
+    pass
+
+
+class Momentum4DRecord(Explained, MovesAsAJet, vector_awkward.MomentumRecord4D):
+    pass
+
+
+_OURS = {("*", RECORD_NAME): Momentum4DArray, RECORD_NAME: Momentum4DRecord}
+
+
+class _Behavior(dict[Any, Any]):
+    """Vector's behaviour holds lambdas, so pickle only what the input added to it."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        known = {id(value): key for key, value in _PLAIN.items()}
+        added, copies = {}, {}
+        for key, value in self.items():
+            if id(value) not in known:
+                added[key] = value
+            elif _PLAIN.get(key) is not value:  # coffea reuses them under its own names
+                copies[key] = known[id(value)]
+        return _unpickle, (added, copies)
+
+
+def _unpickle(added: dict[Any, Any], copies: dict[Any, Any]) -> Mapping[Any, Any]:
+    added.update({key: _PLAIN[source] for key, source in copies.items()})
+    return _Behavior({**_PLAIN, **added}) if added else _PLAIN
+
+
+_PLAIN = _Behavior({**vector_awkward.behavior, **_OURS})
+_RECENT: deque[tuple[dict[Any, Any], _Behavior]] = deque(maxlen=8)
+
+
+def jet_behavior(inherited: Mapping[Any, Any] | None) -> Mapping[Any, Any]:
+    """Vector's behaviour, with everything that the input has."""
+    if inherited is None or inherited is vector_awkward.behavior:
+        return _PLAIN
+    if isinstance(inherited, _Behavior):
+        return inherited
+    # Arrays that meet keep a behaviour only if it is the same object; otherwise Awkward
+    # merges them into a plain dict, which cannot be pickled.
+    for given, behavior in tuple(_RECENT):
+        if given == inherited:
+            return behavior
+    behavior = _extended(inherited)
+    _RECENT.appendleft((dict(inherited), behavior))
+    return behavior
+
+
+def is_taken(name: str) -> bool:
+    """Whether jets use a name, so that a field of that name would hide or be hidden."""
+    return name in (*AREA_FIELDS, *_ON_REQUEST) or hasattr(Momentum4DArray, name)
+
+
+def picklable(array: ak.Array) -> ak.Array:
+    """With our copy of its behaviours, if it has any."""
+    return ak.Array(array, behavior=array.behavior and jet_behavior(array.behavior))
+
+
+def _extended(inherited: Mapping[Any, Any]) -> _Behavior:
+    behavior = _Behavior({**_PLAIN, **inherited})
+    for key, ours in _OURS.items():
+        if behavior[key] is vector_awkward.behavior[key]:
+            behavior[key] = ours
+    if getattr(behavior.get("LorentzVector"), "__module__", "").startswith("coffea."):
+        from awkjet._arrays.outward.coffea_jets import add_jets_to  # noqa: PLC0415
+
+        add_jets_to(behavior)
+    return _PLAIN if behavior == _PLAIN else behavior
+
+
+def name_jets(layout: Content, behavior: Mapping[Any, Any]) -> Content:
+    """Give the momenta that we made coffea's methods, if the input came from coffea."""
+    if COFFEA_NAME not in behavior or layout.is_numpy or layout.is_unknown:
+        return layout
+    if not (layout.is_record or layout.is_union):
+        return layout.copy(content=name_jets(layout.content, behavior))
+    name = layout.parameter("__record__")
+    if name not in (None, RECORD_NAME):
+        return layout
+    named = layout.copy(
+        contents=[name_jets(part, behavior) for part in layout.contents]
+    )
+    return named.with_parameter("__record__", COFFEA_NAME) if name else named

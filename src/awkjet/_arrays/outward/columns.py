@@ -1,0 +1,117 @@
+"""Typed columns: a chunk's results, which know how to be joined and to become a layout.
+
+A plain NumPy array is a column of numbers. Inside lists, a column may be longer than the
+offsets need, so a kernel's room can be passed as it is.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+from awkward import contents
+from awkward.contents import Content
+from awkward.index import Index8, Index64
+
+from awkjet._arrays.layouts import Mask, lists_of
+from awkjet._arrays.outward.picking import take_lazily
+from awkjet._kernels.compiler import Ints
+
+Array: TypeAlias = npt.NDArray[Any]
+
+
+class Buffer(NamedTuple):
+    """One chunk's part of a flat array."""
+
+    values: Array
+    span: int | None = None  # of positions: how many places this chunk has for them
+    is_offsets: bool = False  # then the first value repeats the previous chunk's last
+
+
+class Nested(NamedTuple):
+    """A column that is made of other columns."""
+
+    parts: tuple[Column | Buffer, ...]
+    build: Callable[..., Content]  # from a layout for each column, or a buffer's values
+    length: int | None = None  # of the parts, if it is not the column's own
+
+
+Column: TypeAlias = Nested | Array
+
+
+def buffers_of(column: Column | Buffer, length: int | None = None) -> Iterator[Buffer]:
+    if isinstance(column, Nested):
+        for part in column.parts:
+            own = column.length is None or isinstance(part, Buffer)
+            yield from buffers_of(part, length if own else column.length)
+    elif isinstance(column, Buffer):
+        stop = None if length is None else length + column.is_offsets
+        yield column._replace(values=column.values[:stop])
+    else:
+        yield Buffer(column[:length])
+
+
+def layout_of(column: Column | Buffer, joined: Iterator[Array]) -> Any:
+    """From any chunk's column, and the buffers of all chunks in the order of `buffers_of`."""
+    if isinstance(column, Nested):
+        return column.build(*(layout_of(part, joined) for part in column.parts))
+    values = next(joined)
+    return values if isinstance(column, Buffer) else contents.NumpyArray(values)
+
+
+def lists(offsets: Ints, content: Column, parameters: Any = None) -> Nested:
+    total = int(offsets[-1])
+    parts = Buffer(offsets, total, is_offsets=True), content
+    return Nested(parts, functools.partial(lists_of, parameters=parameters), total)
+
+
+def at_most_one(offsets: Ints, content: Column) -> Column:
+    """From lists of one item or none, the item or None."""
+
+    def build(joined: Ints, items: Content) -> Content:
+        index = np.where(np.diff(joined), joined[:-1], -1)
+        return contents.IndexedOptionArray(Index64(index), items)
+
+    return Nested(lists(offsets, content).parts, build, int(offsets[-1]))
+
+
+def reordered(index: Ints, content: Column, length: int) -> Column:
+    """Some of the ``length`` items of a column, perhaps more than once."""
+    parts = Buffer(index, length), content
+    return Nested(parts, lambda joined, items: items[joined], length)
+
+
+def records(
+    fields: Mapping[Any, Column], parameters: Any = None, *, named: bool = True
+) -> Column:
+    names = list(fields) if named else None
+    return Nested(
+        tuple(fields.values()),
+        lambda *built: contents.RecordArray(list(built), names, parameters=parameters),
+    )
+
+
+def unless(missing: Mask, content: Column) -> Column:
+    def build(joined: Mask, items: Content) -> Content:
+        mask = Index8(joined.view(np.int8))
+        return contents.ByteMaskedArray(mask, items, valid_when=False)
+
+    return Nested((Buffer(missing), content), build)
+
+
+def optional(values: Array) -> Column:
+    """None in place of NaN, or of a negative integer."""
+    return unless(np.isnan(values) if values.dtype.kind == "f" else values < 0, values)
+
+
+def picks(objects: Content, positions: Ints) -> Column:
+    """Some of the user's objects, which are pointed at and not read."""
+    return Nested((Buffer(positions),), lambda joined: take_lazily(objects, joined))
+
+
+def whole(column: Column) -> Content:
+    """The layout of a column that needs no joining."""
+    return layout_of(column, (buffer.values for buffer in buffers_of(column)))

@@ -1,0 +1,1 @@
+"""What the public functions share: the driver, and plans, histories and selections."""

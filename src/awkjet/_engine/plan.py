@@ -1,0 +1,67 @@
+"""From a definition and a strategy's name to the kernel calls that make histories."""
+
+from __future__ import annotations
+
+from typing import TypeAlias
+
+import numpy as np
+
+from awkjet._engine.cone_plan import ConePlan
+from awkjet._engine.strategies import choose_strategy
+from awkjet._kernels import merge_loop, recombination, tree
+from awkjet._kernels.compiler import Ints, Scratch
+from awkjet._kernels.history import PENDING, History
+from awkjet._kernels.kinematics import Particles
+from awkjet._kernels.measures import Measure
+from awkjet.definitions import Cone, Definition
+
+_SCRATCH_PER_PARTICLE = 170  # bytes, for the tiled strategy
+
+
+class Plan:
+    def __init__(
+        self,
+        definition: Definition,
+        strategy: str = "auto",
+        *,
+        measure: Measure | None = None,  # one that adds a veto to the definition's
+        ordered: bool = True,  # or else tied steps to the beam come in any order
+    ) -> None:
+        self.definition = definition
+        self._measure = measure or definition.measure()
+        self._scheme = definition.scheme()
+        self._orders_jets = ordered and definition.has_equal_beam_distances
+        self._strategies, self.limits, self.cost = choose_strategy(
+            strategy, definition, self._measure
+        )
+
+    def history(self, scratch: Scratch, offsets: Ints, particles: Particles) -> History:
+        """Cluster some events."""
+        scheme = self.definition.recombination
+        if scheme in ("pt", "pt2", "Et", "Et2"):
+            given, particles = (
+                particles,
+                Particles.allocate(len(particles.px), angles=True),
+            )
+            recombination.make_massless(scheme.startswith("Et"), given, particles)
+        history = History.allocate(offsets)
+        scratch.expect(_SCRATCH_PER_PARTICLE * int(np.diff(offsets).max(initial=0)))
+        for strategy in self._strategies:
+            arguments = self._measure, self._scheme, strategy, particles, history
+            scratch.run(merge_loop.cluster_events, *arguments)
+            if PENDING not in history.n_steps:
+                break
+        if self._orders_jets:
+            scratch.run(tree.order_final_jets, history)
+        return history
+
+
+AnyPlan: TypeAlias = Plan | ConePlan
+
+
+def plan_for(
+    definition: Definition, strategy: str = "auto", *, ordered: bool = False
+) -> AnyPlan:
+    if isinstance(definition, Cone):
+        return ConePlan(definition, strategy)
+    return Plan(definition, strategy, ordered=ordered)
