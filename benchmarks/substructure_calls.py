@@ -67,6 +67,8 @@ class Call:
             if parameter.default is not parameter.empty
         }
         query = {"query": "substructure", "function": self.function.__name__}
+        if defaults.get("R0", 1.0) is None:
+            defaults["R0"] = 0.8  # N-subjettiness takes none unless it is normalised
         return {**query, **defaults, **self.options, "timed": timed}
 
 

@@ -75,7 +75,9 @@ def test_a_class_name_has_one_meaning():
     """Measures are named after their definitions, and the drop-in after the package."""
     homes = collections.defaultdict(list)
     for module, tree in TREES.items():
-        if not module.startswith(("_kernels.measures", "fastjet.sequence", "fastjet.constants")):
+        if not module.startswith(
+            ("_kernels.measures", "fastjet.sequence", "fastjet.constants")
+        ):
             for node in tree.body:
                 if isinstance(node, ast.ClassDef) and not node.name.startswith("_"):
                     homes[node.name].append(module)

@@ -219,7 +219,7 @@ def test_dask_workers_give_the_serial_output(tmp_path):
     pytest.importorskip("distributed")
     pytest.importorskip("pyhepmc")
     (tmp_path / "b.hepmc").write_text(hepmc("GEV", "MEV"))
-    ak.to_parquet(PARTICLES, "c.parquet")
+    ak.to_parquet(ak.Array({"Particle": PARTICLES}), "c.parquet")
     inputs = [in_baskets("a.root"), "b.hepmc", "c.parquet"]
 
     assert cluster(inputs, "serial.parquet", "--unit", "GeV") == 0

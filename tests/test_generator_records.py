@@ -37,6 +37,7 @@ def pts(particles):
         ("status", [[2, 1, 1]]),
         ("Status", [[-83, 91, 91]]),
         ("generator_status", [[0, 1, 1]]),
+        ("status", [[False, True, True]]),
         ("statusCode", [[62, 1, 1]]),
     ],
 )
@@ -45,10 +46,27 @@ def test_decayed_particles_do_not_count(code, name, status, file_of):
     assert pts(awkjet.read(file_of(**fields))) == [[50]]
     record = ak.zip(RHO | fields)
     assert pts(awkjet.final_state(record)) == [[50]]
-    if (code, name) != ("id", "generator_status"):  # that could be tracks with a flag
-        for function in (awkjet.cluster, awkjet.thrust, awkjet.soft_drop):
-            with pytest.raises(ValueError, match=r"event 0 holds final.*final_state"):
-                function(record)
+    for function in (awkjet.cluster, awkjet.thrust, awkjet.soft_drop):
+        with pytest.raises(ValueError, match=r"event 0 holds final.*final_state"):
+            function(record)
+
+
+def test_labels_follow_the_columns_that_are_named():
+    fields = prefixed("part_", ak.zip(RHO | {"status": [[2, 1, 1]], "pdgId": CODES}))
+    particles = awkjet.as_particles(fields, {name: f"part_{name}" for name in RHO})
+    assert pts(awkjet.final_state(particles)) == [[50]]
+    record = ak.zip(RHO | {"generatorStatus": 1, "mine": [[2, 1, 1]], "pdgId": CODES})
+    assert pts(awkjet.final_state(awkjet.as_particles(record, {"status": "mine"}))) == [
+        [50]
+    ]
+
+
+@pytest.mark.parametrize("name", ["id", "pid"])
+def test_final_state_drops_no_serial_number(name):
+    record = ak.zip(RHO | {"status": 1, name: [[11, 12, 13]]})
+    with pytest.raises(ValueError, match="otherwise select='final'"):
+        awkjet.final_state(record)
+    assert awkjet.final_state(record, "visible").px.tolist() == [[50, 20]]
 
 
 def test_a_status_without_codes(file_of, tmp_path, capsys):
@@ -76,6 +94,7 @@ def test_a_status_without_codes(file_of, tmp_path, capsys):
         ("Gen_px Gen_py Gen_pz Gen_E", "Gen"),
         ("GenAux.px GenAux.py GenAux.pz GenAux.e", "GenAuxDyn."),
         ("px py pz E", ""),
+        ("p4_px p4_py p4_pz p4_E", ""),
     ],
 )
 def test_a_status_under_another_prefix(momentum, labels, tmp_path):

@@ -105,14 +105,17 @@ def test_an_index_out_of_bounds_names_the_list():
     [
         (lambda p: weighted_charge(p[list(MOMENTUM)]), "no field charge, only"),
         (lambda p: weighted_charge(p, kapa=1), "unexpected keyword argument 'kapa'"),
-        (lambda p: weighted_charge(awkjet.cluster(p)), "these are jets"),
+        (
+            lambda p: weighted_charge(ak.with_field(awkjet.cluster(p), 0, "charge")),
+            "these are jets",
+        ),
         (
             lambda p: weighted_charge(ak.with_field(p, p.eta * np.nan, "eta")),
             "event 0, particle 0 has eta = nan",
         ),
         (
             lambda p: weighted_charge(
-                ak.with_field(p, p.charge.mask[p.charge < 1], "charge")
+                ak.with_field(p, ak.mask(p.charge, p.charge < 1), "charge")
             ),
             "event 0, particle 2 has charge = None",
         ),

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import uproot
 import vector
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from support.events import MOMENTUM, rows, sample
 from support.files import cluster, prefixed, refused, write_root
@@ -60,6 +60,7 @@ def records(draw):
     for coordinate in {*base} | draw(st.sets(st.sampled_from(sorted(SPELLINGS)))):
         name = draw(st.sampled_from(SPELLINGS[coordinate]))
         fields.setdefault(name, getattr(TRUE, coordinate))
+    assume(fields.keys() != {*"xyzt"})  # which alone are vector's names for a momentum
     order = draw(st.permutations(sorted(fields)))
     return {name: fields[name] for name in order} or {"charge": DECOYS["charge"]}
 
@@ -109,6 +110,7 @@ def test_one_plausible_reading(fields, tmp_path):
         (columns("x y z E"), "could be a position"),
         (columns("x y z t", momx=1.0, momy=1.0, momz=1.0), "could be a position"),
         ({**VERTEX, "t": 0 * EVENTS.px}, "faster than light"),
+        (columns("px py pz mass", energy=0 * EVENTS.px), "faster than light"),
     ],
 )
 def test_several_plausible_readings(fields, cause, tmp_path):
@@ -148,6 +150,10 @@ def with_codes(names):
         block("pt eta phi mass"),
         block("pt eta phi E"),
         block("pt eta phi E") * [1000, 1, 1, 1000],
+        block("pt eta phi E")[0, -5:],
+        block("eta phi pt E"),
+        np.concatenate([block("eta phi pt") / 100, np.ones((3, 30, 1))], axis=-1),
+        with_codes("px py pz"),
         block("px py pz mass"),
         block("eta phi pt mass"),
         with_codes("pt rapidity phi"),
@@ -178,6 +184,8 @@ def test_a_few_odd_entries_are_ordinary():
         ("pt eta phi mass", [99, 99, 99, 99]),
         ("pt eta phi E", [-99, 0, 0, -99]),
         ("pt eta phi E", [0, -999, -999, -999]),
+        ("pt rapidity phi mass", [99, 99, 99, 99]),
+        ("px py pz mass", [999, 999, 999, 0]),
         ("px py pz E", [-999, -999, -999, -999]),
         ("px py pz E", [9999, 9999, 9999, 9999]),
         ("px py pz mass", [-99, -99, -99, 0]),
@@ -255,6 +263,10 @@ MEANINGS = {"pt": "c0", "rapidity": "c1", "phi": "c2", "mass": "c3", "charge": "
         (OTHER, MEANINGS),
         (OTHER, {name: meaning for meaning, name in MEANINGS.items()}),
         ({name: OTHER[name] for name in OTHER.fields}, MEANINGS),
+        (
+            [Frame(**{f"c{k}": event[:, k] for k in range(5)}) for event in WIDE],
+            MEANINGS,
+        ),
         (Frame(**{f"c{k}": WIDE[..., k].ravel() for k in range(5)}), MEANINGS),
     ],
 )
@@ -270,6 +282,12 @@ def test_three_columns_and_a_mass_that_padding_does_not_get():
     for mass in (0.14, [[0.14, 0.14]]):
         jets = awkjet.cluster(awkjet.as_particles(numbers, POLAR[:3], mass=mass))
         assert jets.mass.tolist() == [[pytest.approx(0.14)]]
+
+
+def test_particles_with_a_rapidity_can_be_normalised():
+    particles = awkjet.as_particles(np.array([[[50, 1.5, 0]]]), NAMES[:3], mass=0)
+    particles["pt"] = particles.pt / 80
+    assert awkjet.cluster(particles).rapidity[0, 0] == pytest.approx(1.5)
 
 
 def test_no_column_is_lost():
@@ -290,7 +308,21 @@ def test_a_momentum_that_is_a_record_of_its_own():
     [
         (WIDE, NAMES[:4], None, "5 numbers, but there are 4"),
         (WIDE[..., :3], NAMES[:3], None, "neither a mass nor an energy"),
-        (WIDE, NAMES, 0, "give that or the mass"),
+        (WIDE[..., :3], ["E", "eta", "phi"], 0, "which give no momentum"),
+        (
+            ak.zip(columns("pt eta phi mass")),
+            {"pt": "ptcorr"},
+            None,
+            "without the ptcorr",
+        ),
+        (ak.zip(columns("pt eta phi", charge=1)), POLAR, None, "without the mass"),
+        (
+            ak.zip(prefixed("t_", ak.zip(columns("eta phi pt")))),
+            POLAR[:3],
+            0,
+            "without",
+        ),
+        (Frame(ievt=[1, 2], pt=[1, 1]), None, None, "several events"),
         (WIDE[..., :3], NAMES[:3], -1, "mass must be at least 0"),
         (WIDE, [*NAMES[:4], "pt"], None, "'pt' twice"),
         (WIDE, MEANINGS, None, "as a list"),
@@ -319,6 +351,23 @@ def test_files_take_the_same_choices(tmp_path, capsys):
     written = ak.from_parquet(output)
     assert written.jets.pt.tolist() == expected.pt.tolist()
     assert written.attrs["awkjet"]["mass"] == 0.14
+
+
+@pytest.mark.parametrize(
+    ("names", "stated"),
+    [
+        (
+            "pt_t eta_t phi_t E_t",
+            {"pt": "pt_t", "eta": "eta_t", "phi": "phi_t", "E": "E_t"},
+        ),
+        ("t_pt t_eta t_phi calo_E", {"E": "calo_E"}),
+    ],
+)
+def test_whole_names_of_branches(names, stated, tmp_path):
+    branches = dict(zip(names.split(), columns("pt eta phi E").values(), strict=True))
+    assert_true(
+        awkjet.read(write_root(tmp_path / "a.root", t=branches), columns=stated)
+    )
 
 
 def test_fields_beside_a_list_of_roots_vectors(tmp_path):

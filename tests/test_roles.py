@@ -37,6 +37,7 @@ MOVES = [
     lambda jets: jets.boostZ(beta=0.5),
     lambda jets: jets.boostCM_of_p4(jets),
     lambda jets: -jets,
+    lambda jets: jets.neg2D,
 ]
 
 
@@ -65,7 +66,9 @@ def test_a_moved_jet_leaves_constituents_and_area_behind(move, jets):
         awkjet.subtract_area(move(jets), 10)
 
 
-@pytest.mark.parametrize("change", [*SCALINGS, *MOVES, lambda j: j.to_rhophietatau()])
+@pytest.mark.parametrize(
+    "change", [*SCALINGS, *MOVES, lambda j: j.to_rhophietatau(), lambda j: j + j]
+)
 def test_changed_jets_are_still_no_particles(change, jets):
     flat = ak.without_field(ak.without_field(jets, "constituents"), "constituent_index")
     for given in (jets, flat):
@@ -77,8 +80,10 @@ def test_a_files_jets_are_no_particles(tmp_path):
     path = nano.write_nano(tmp_path / "nano.root", 4)
     events = nano.nano_events(path, "virtual")
     other = write_root(tmp_path / "other.root", t=prefixed("GenJetsAK8_"))
+    assert len(awkjet.soft_drop(events.PFCands * 1.05)) == 4
     for given in (
         events.FatJet,
+        events.FatJet * 1.05,
         events.Jet[events.Jet.pt > 30],
         awkjet.read(path, collection="FatJet"),
         awkjet.read(other),
@@ -102,7 +107,8 @@ def test_constituents_are_no_event(function, jets):
     for given in (
         members,
         members[:, 0],
-        members[0, 0:1],
+        members[0, 0],
+        ak.flatten(members[members.pt > 1]),
         ak.firsts(jets).constituents,
         ak.flatten(jets).constituents,
         ak.flatten(members),

@@ -7,6 +7,7 @@ from awkward.contents import Content
 from awkjet._recognition import kinds
 from awkjet._recognition.coordinates import (
     ANGLES,
+    GEOMETRICAL,
     NoMomentumError,
     Reading,
     coordinate_of,
@@ -27,10 +28,16 @@ def reading_of(records: Content) -> Reading:
         reading = read_names(fields, is_vector=kinds.names_a_vector(names[0]))
     except NoMomentumError as error:
         raise refusal(fields, error) from None
-    if reading.is_guess and kinds.names_vertices(*names):
-        problem = f"which in {names[1] or names[0]} are a position"
-        raise refusal(fields, NoMomentumError(problem))
+    if reading.is_guess:
+        refuse_vertices(records, reading)
     return reading
+
+
+def refuse_vertices(records: Content, reading: Reading) -> None:
+    names = names_of(records)
+    if reading.columns[0] in GEOMETRICAL and kinds.names_vertices(*names):
+        problem = f"which in {names[1] or names[0]} are a position"
+        raise refusal(tuple(records.fields), NoMomentumError(problem))
 
 
 def refusal(fields: tuple[str, ...], error: NoMomentumError) -> TypeError:

@@ -22,8 +22,8 @@ def like(layout: Content, original: ak.Array | ak.Record) -> ak.Array:
     return ak.Array(layout, behavior=original.behavior, attrs=original.attrs or None)
 
 
-def lists_of(offsets: Ints, content: Content, parameters: Any = None) -> Content:
-    return contents.ListOffsetArray(Index64(offsets), content, parameters=parameters)
+def lists_of(offsets: Ints, content: Content) -> Content:
+    return contents.ListOffsetArray(Index64(offsets), content)
 
 
 def enclosed(layout: Content) -> Content:
@@ -41,6 +41,8 @@ def records_of(fields: Mapping[str, Content], like: Content | None = None) -> Co
 
 def records_in(layout: Content) -> list[Content]:
     """The outermost records, of which only a union has several kinds."""
+    if isinstance(layout, ak.record.Record):
+        return [layout.array]
     if layout.is_record:
         return [layout]
     if layout.is_union:

@@ -13,11 +13,10 @@ from awkjet._recognition.kinds import names_jets
 
 RECORD_NAME = "Momentum4D"
 
-# Awkward ignores this parameter when it merges or compares types.
+# Awkward ignores this parameter of records when it merges or compares types.
 ROLE = "awkjet"
-JET = "jet"  # of records
-CONSTITUENT = "constituent"  # of records: jets that were clustered into larger jets
-CONSTITUENTS = "constituents"  # of lists
+JET = "jet"
+CONSTITUENT = "constituent"
 
 AREA_VECTOR_FIELDS = tuple(f"area_{name}" for name in Momentum._fields)
 AREA_FIELDS = ("area", *AREA_VECTOR_FIELDS)
@@ -31,9 +30,11 @@ def are_jets(records: Content) -> bool:
     return names_jets(record_name, collection, fields=records.fields)
 
 
-def as_jets(array: ak.Array, record_name: str = RECORD_NAME) -> ak.Array:
+def marked(array: ak.Array, role: str, record_name: str | None = None) -> ak.Array:
     def mark(layout: Content, **_: Any) -> Content | None:
-        marks = {ROLE: JET, "__record__": record_name}
-        return layout.copy(parameters=marks) if layout.is_record else None
+        if not layout.is_record:
+            return None
+        named = {"__record__": record_name} if record_name else {}
+        return layout.copy(parameters={**layout.parameters, **named, ROLE: role})
 
     return ak.transform(mark, array)

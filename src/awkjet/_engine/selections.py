@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from awkjet._arrays.marks import CONSTITUENTS, JET, RECORD_NAME, ROLE
+from awkjet._arrays.marks import JET, RECORD_NAME, ROLE
 from awkjet._arrays.outward import columns
 from awkjet._arrays.outward.columns import Column
 from awkjet._checks import check_count, check_flag, check_number
@@ -100,9 +100,7 @@ def as_jet_records(
 ) -> Column:
     fields: dict[str, Column] = {**momenta.columns()}
     if found:
-        members = columns.picks(batch.lists.content, found.position)
-        fields["constituents"] = columns.lists(
-            found.offsets, members, {ROLE: CONSTITUENTS}
-        )
+        members = columns.picks(batch.lists.content, found.position, constituents=True)
+        fields["constituents"] = columns.lists(found.offsets, members)
         fields["constituent_index"] = columns.lists(found.offsets, found.index)
     return columns.records({**fields, **extras}, {"__record__": RECORD_NAME, ROLE: JET})

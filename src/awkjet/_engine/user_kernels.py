@@ -98,15 +98,13 @@ def _compile_slices(arrays: Any, start: Any, stop: Any) -> Any:  # noqa: ARG001
 
 @overload(_store, strict=False)  # type: ignore[untyped-decorator]
 def _compile_store(arrays: Any, at: Any, values: Any) -> Any:  # noqa: ARG001
-    is_tuple, n_left = isinstance(values, types.BaseTuple), len(arrays)
-
     def store_one(arrays: Any, at: Any, values: Any) -> None:
         arrays[0][at] = values
 
     def store_all(arrays: Any, at: Any, values: Any) -> None:
-        arrays[-1][at] = values[n_left - 1]
-        _store(arrays[:-1], at, values)
+        arrays[0][at] = values[0]
+        _store(arrays[1:], at, values[1:])
 
-    if not n_left:
+    if not len(arrays):
         return lambda arrays, at, values: None  # noqa: ARG005
-    return store_all if is_tuple else store_one
+    return store_all if isinstance(values, types.BaseTuple) else store_one

@@ -108,9 +108,12 @@ def _is_padding(coordinates: Coordinates, given: Momentum) -> Vec:
     first, second, third, fourth = given
     # One value in every column, such as -1, -99 or 999. Zeros are no particle anyway.
     filled = (first == fourth) & ((first < 0.0) | (first >= _PADDING))
-    padding = (first == second) & (first == third) & (filled | (first <= -_PADDING))
-    if not coordinates.pt_phi:
-        return padding
+    alike = (first == second) & (first == third)
+    padding = alike & (filled | (first <= -_PADDING))
+    if not coordinates.pt_phi:  # a mass may have been given for all rows
+        return padding | (alike & (first >= _PADDING) & coordinates.mass)
+    padding |= (first == second) & (first >= _PADDING)
+    padding |= (second == third) & (third == fourth) & (fourth <= -_PADDING)
     if coordinates.mass:
         return padding | (first < 0.0)
     padding |= (second == third) & (third == fourth) & (fourth <= -_PADDING)

@@ -55,7 +55,13 @@ class Reading(NamedTuple):
 
     coordinates: tuple[str, ...]
     columns: tuple[str, ...]
-    is_guess: bool = False  # then the values have to bear it out
+    is_guess: bool = False  # the names are those of a position too
+    has_spare_mass: bool = False  # beside the energy, which may then not have been set
+
+    @property
+    def needs_check(self) -> bool:
+        """Whether the values have to bear it out."""
+        return self.is_guess or self.has_spare_mass
 
     def by_coordinate(self) -> dict[str, str]:
         return dict(zip(self.coordinates, self.columns, strict=True))
@@ -87,7 +93,8 @@ def read_names(names: tuple[str, ...], *, is_vector: bool = False) -> Reading:
     if len(chosen) < 4:
         chosen = _choose(_by_spelling(names))
     if len(chosen) == 4:
-        return _reading(chosen)
+        has_both = "E" in chosen and "mass" in map(coordinate_of, names)
+        return _reading(chosen)._replace(has_spare_mass=has_both)
     if _may_be_geometrical(names):
         return _reading(_choose(_as_vector_reads(names)))._replace(is_guess=True)
     raise _explain(names, chosen)
@@ -111,11 +118,6 @@ def read_stated(
                 found.pop(name, None)
     chosen = _choose({**found, **stated})
     if has_mass:
-        if stated.keys() & {"E", "mass"}:
-            problem = (
-                "with an energy or a mass among the columns: give that or the mass"
-            )
-            raise NoMomentumError(problem)
         chosen = {key: name for key, name in chosen.items() if key not in ("E", "mass")}
     if len(chosen) + has_mass < 4:
         raise _explain(names, chosen)
@@ -167,6 +169,7 @@ def _may_be_geometrical(names: Sequence[str]) -> bool:
     return (
         suits_vector(names)
         and not has_transverse_momentum
+        and all(name in _OF_VECTOR for name in names if coordinate_of(name))
         and not (has_position and said - set(ANGLES))
         and not _has_another_triple(names)
     )

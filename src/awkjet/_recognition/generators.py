@@ -57,7 +57,28 @@ class Labels(NamedTuple):
 
     @property
     def code_is_certain(self) -> bool:
-        return self.code is not None and _plain(self.code) in _CODES
+        """Delphes' PID is a PDG code, whereas a pid may be a particle's number."""
+        return (
+            self.code is not None and self.code != "pid" and _plain(self.code) in _CODES
+        )
+
+    def are_codes(self, ids: Numbers | None) -> bool:
+        """Whether the values of `code` are surely PDG codes: no serial number is negative."""
+        antiparticles = -np.array((*COMMON_CODES, *_NEUTRINOS, 2, 3, 4, 5))
+        return self.code_is_certain or (
+            ids is not None and bool(np.isin(ids, antiparticles).any())
+        )
+
+    def refuse_doubtful_codes(self, ids: Numbers | None, other: str) -> None:
+        """Raise if particles would be dropped for what may be their serial numbers."""
+        if ids is not None and not (self.are_codes(ids) or are_visible(ids).all()):
+            raise InputError(
+                f"{self.code} has values that as PDG codes are invisible particles: if it "
+                "holds such codes, pass ",
+                Argument("select", "visible"),
+                ", and otherwise ",
+                Argument("select", other),
+            )
 
     def check_can_select(self, select: str) -> None:
         if select == "all" or self.code or (select == "final" and self.status):
@@ -67,9 +88,7 @@ class Labels(NamedTuple):
             raise InputError(f"cannot select {select} particles: {problem}")
         raise InputError(
             f"cannot tell visible particles without a PDG code beside {self.status}: "
-            "name its column with ",
-            Argument("columns"),
-            ", or pass ",
+            "call its column pdgId, or pass ",
             Argument("select", "final"),
         )
 
@@ -87,13 +106,6 @@ def find_labels(names: tuple[str, ...]) -> Labels:
 def _plain(name: str) -> str:
     # A trailing underscore stays: it marks a field that was set aside.
     return name[:-1].lower().replace("_", "") + name[-1:].lower()
-
-
-def are_surely_codes(ids: Numbers) -> bool:
-    """Serial numbers are never those of antiparticles."""
-    return bool(
-        np.isin(-ids.astype(np.float64), (*COMMON_CODES, *_NEUTRINOS, 2, 3, 4, 5)).any()
-    )
 
 
 def are_selected(status: Numbers | None, codes: Numbers | None, owner: Numbers) -> Mask:
@@ -138,7 +150,9 @@ def mixed_lists(status: Numbers, owner: Numbers, *, has_codes: bool) -> Numbers:
     others = (status != 1) & (has_codes | (status != 0))
     by_hepmc = others & _in_list_with(status == 1, owner)
     by_pythia = (status <= -_PYTHIA_FIRST) & _in_list_with(status > 0, owner)
-    return np.extract(by_hepmc | by_pythia, owner)
+    low, high = _PYTHIA_HADRONS
+    by_both = (status == 2) & _in_list_with((status >= low) & (status <= high), owner)
+    return np.extract(by_hepmc | by_pythia | by_both, owner)
 
 
 def describe_statuses(status: Numbers) -> str:

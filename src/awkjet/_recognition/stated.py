@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
@@ -14,6 +16,7 @@ from awkjet._recognition.coordinates import (
     read_names,
     read_stated,
 )
+from awkjet._recognition.generators import find_labels
 
 Meanings: TypeAlias = Sequence[str] | Mapping[str, str]
 
@@ -43,12 +46,19 @@ def check_mass(mass: object) -> float:
 
 
 def interpret(
-    names: Sequence[str], columns: Meanings | None, *, has_mass: bool
+    names: Sequence[str],
+    columns: Meanings | None,
+    *,
+    has_mass: bool,
+    ordered: bool = True,
 ) -> tuple[Reading, dict[str, str]]:
-    """The momentum among some names, and new names for those that ``columns`` gives any."""
+    """The momentum among some names, and the new names of other columns.
+
+    Only if the names are ``ordered`` can a list give the meaning of each in turn.
+    """
     if columns is None and not has_mass:
         return read_names(tuple(names)), {}
-    meanings = _meanings(names, columns or {})
+    meanings = _meanings(names, columns or {}, ordered)
     coordinates: dict[str, str] = {}
     renamed = {}
     for meaning, name in meanings.items():
@@ -58,7 +68,28 @@ def interpret(
         elif coordinates.setdefault(coordinate, name) != name:
             problem = f"of which {coordinates[coordinate]} and {name} cannot both be {coordinate}"
             raise NoMomentumError(problem)
-    return read_stated(names, coordinates, has_mass=has_mass), renamed
+    reading = read_stated(names, coordinates, has_mass=has_mass)
+    return reading, _labels_renamed(names, reading, renamed) | renamed
+
+
+def _labels_renamed(
+    names: Sequence[str], reading: Reading, stated: Mapping[str, str]
+) -> dict[str, str]:
+    """A status or a code that the user named displaces others. One that shares the
+    momentum's prefix, as ``part_status`` does beside ``part_px``, must not be missed.
+    """
+    prefix = re.sub("[pP]$", "", os.path.commonprefix(reading.columns))  # noqa: RUF071
+    alike = tuple(
+        name.removeprefix(prefix) for name in names if name.startswith(prefix)
+    )
+    renamed: dict[str, str] = {}
+    for kind, said in enumerate(find_labels(tuple(stated.values()))):
+        rivals = [name for name in names if find_labels((name,))[kind]]
+        if said:
+            renamed |= {name: f"{name}_" for name in rivals}
+        elif not rivals and (found := find_labels(alike)[kind]):
+            renamed[prefix + found] = found
+    return renamed
 
 
 def _coordinate(meaning: str, meanings: Iterable[str]) -> str | None:
@@ -78,38 +109,52 @@ def _coordinate(meaning: str, meanings: Iterable[str]) -> str | None:
     return None if said & rivals.get(meaning, said) else GEOMETRICAL.get(meaning)
 
 
-def _meanings(names: Sequence[str], columns: Meanings) -> dict[str, str]:
+def _meanings(names: Sequence[str], columns: Meanings, ordered: bool) -> dict[str, str]:
     """The name of the column that has each meaning."""
-    if isinstance(columns, Mapping):
-        if not set(columns.values()) <= set(names) and columns.keys() <= set(names):
-            return {meaning: name for name, meaning in columns.items()}  # as in pandas
-        found = {key: _find(name, names) for key, name in columns.items()}
-        asked = list(columns.values())
-    else:
-        found = {meaning: _find(meaning, names) for meaning in columns}
-        asked = list(columns)
-        if None in found.values() and _can_rename(names, columns):
-            return dict(zip(columns, names, strict=True))
-    for wanted, name in zip(asked, found.values(), strict=True):
-        if name is None:
-            problem = f"without the {wanted} that the columns name"
-            raise NoMomentumError(problem)
-    return {meaning: name for meaning, name in found.items() if name}
+    if not isinstance(columns, Mapping):
+        is_in_turn = ordered and _can_rename(names, columns)
+        columns = dict(zip(columns, names if is_in_turn else columns, strict=True))
+    elif _is_reversed(names, columns):
+        columns = {meaning: name for name, meaning in columns.items()}
+    return {meaning: _find(name, names) for meaning, name in columns.items()}
 
 
-def _find(wanted: str, names: Sequence[str]) -> str | None:
-    """The column of that name, or else the one that spells the same coordinate."""
+def _kind_of(name: str) -> str | None:
+    """The coordinate or the label that a name spells."""
+    status, code = find_labels((name,))
+    return coordinate_of(name) or (status and "status") or (code and "code")
+
+
+def _is_reversed(names: Sequence[str], columns: Mapping[str, str]) -> bool:
+    """Whether a dict can only go from names to meanings, as pandas' ``rename`` takes it."""
+    return (
+        columns.keys() <= set(names)
+        and not set(columns.values()) <= set(names)
+        and any(map(_kind_of, columns.values()))
+        and all(_kind_of(key) in (None, _kind_of(to)) for key, to in columns.items())
+    )
+
+
+def _find(wanted: str, names: Sequence[str]) -> str:
+    """The column of that name, or else the one that spells the same thing."""
     if wanted in names:
         return wanted
-    coordinate = coordinate_of(wanted)
-    alike = [name for name in names if coordinate and coordinate_of(name) == coordinate]
-    return alike[0] if len(alike) == 1 else None
+    kind = _kind_of(wanted)
+    alike = [name for name in names if kind and _kind_of(name) == kind]
+    if kind == "rapidity" and not alike and "x" not in names:
+        alike = [name for name in names if name == "y"]
+    if len(alike) != 1:
+        problem = f"without the {wanted} that the columns name"
+        raise NoMomentumError(problem)
+    return alike[0]
 
 
 def _can_rename(names: Sequence[str], columns: Sequence[str]) -> bool:
-    """Whether there is a meaning for each name in turn, and none goes against its name."""
+    """Whether there is a meaning for each name in turn, and the names say nothing else."""
     return len(names) == len(columns) and all(
-        coordinate_of(name) in (None, coordinate_of(meaning))
-        and (name == meaning or name not in columns)
+        name not in columns
+        and not coordinate_of(name)
+        and {coordinate_of(word) for word in re.split(r"[\W_]", name)}
+        <= {None, coordinate_of(meaning)}
         for name, meaning in zip(names, columns, strict=True)
     )

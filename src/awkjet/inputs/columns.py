@@ -8,7 +8,12 @@ import awkward as ak
 import numpy as np
 
 from awkjet._arrays.inward.naming import name_records
-from awkjet._arrays.inward.normalise import as_one_entry, as_records, only_list
+from awkjet._arrays.inward.normalise import (
+    as_one_entry,
+    as_records,
+    in_a_list,
+    only_list,
+)
 from awkjet._arrays.inward.tables import as_named_array
 from awkjet._arrays.lazy import lazy
 from awkjet._arrays.outward.wrapping import inheriting
@@ -38,8 +43,8 @@ def as_particles(
 
     Returns
     -------
-    Lists of vector's ``Momentum4D``, with all other columns as fields. A rapidity is kept,
-    and gives ``pz``. A field that vector would take for a fifth coordinate, such as a
+    Lists of vector's ``Momentum4D``, with all other columns as fields. A rapidity becomes
+    ``eta``. A field that vector would take for a fifth coordinate, such as a
     vertex's ``z``, gains an underscore: ``z_``.
 
     Examples
@@ -50,11 +55,13 @@ def as_particles(
     ([[22, 211, 0]], [[0.0, 0.3, 0.0]])
     """
     columns = None if columns is None else check_columns(columns)
-    if isinstance(data, dict | ak.Record):
-        mass = mass[np.newaxis] if isinstance(mass, ak.Array | np.ndarray) else mass
-        return only_list(as_particles(as_one_entry(data), columns, mass=mass))
     if mass is not None and (isinstance(mass, str) or not np.iterable(mass)):
         mass = check_mass(mass)
+    elif mass is not None:
+        mass = ak.Array(mass if isinstance(mass, ak.Array | list) else np.asarray(mass))
+    if isinstance(data, dict | ak.Record):
+        mass = ak.Array(in_a_list(mass)) if isinstance(mass, ak.Array) else mass
+        return only_list(as_particles(as_one_entry(data), columns, mass=mass))
     array = as_named_array(data, columns)
     if columns is None and mass is None:
         array = as_records(array)

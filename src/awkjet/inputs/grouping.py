@@ -7,6 +7,7 @@ import awkward as ak
 from awkjet._arrays.inward.index_table import gather
 from awkjet._arrays.layouts import like
 from awkjet._arrays.lazy import lazy
+from awkjet._arrays.marks import CONSTITUENT, marked
 
 _JET_INDEX = "jetIdx"
 _CANDIDATE_INDICES = ("pFCandsIdx", "pfCandIdx", "candIdx")
@@ -54,4 +55,4 @@ def group_candidates(jets: ak.Array, candidates: ak.Array, table: ak.Array) -> a
         )
         raise TypeError(msg)
     grouped = gather(ak.num(jets), candidates, table[_JET_INDEX], table[indices[0]])
-    return like(grouped, candidates)
+    return marked(like(grouped, candidates), CONSTITUENT)

@@ -19,7 +19,7 @@ from awkjet._recognition import generators
 
 
 @lazy
-def final_state(particles: Any, select: str = "visible") -> ak.Array:
+def final_state(particles: Any, select: str | None = None) -> ak.Array:
     """Select from a generator record, as `awkjet.read` does from a file.
 
     Parameters
@@ -28,7 +28,7 @@ def final_state(particles: Any, select: str = "visible") -> ak.Array:
         Lists of particles with a status, by HepMC's convention or by Pythia 8's, and a PDG
         code. Without a status, all count as final.
     select
-        ``"visible"`` for the final particles other than neutrinos and the like, ``"final"``
+        ``"visible"``, the default, for the final particles other than neutrinos and the like, ``"final"``
         for all final particles, or ``"all"``.
 
     Returns
@@ -42,22 +42,26 @@ def final_state(particles: Any, select: str = "visible") -> ak.Array:
     >>> final_state(record).pdgId.tolist(), final_state(record, "final").pdgId.tolist()
     ([[-13]], [[-13, 14]])
     """
-    select = check_choice("select", select, generators.SELECTIONS)
+    is_default, select = (
+        select is None,
+        check_choice("select", select or "visible", generators.SELECTIONS),
+    )
     lists = ParticleLists(particles, summed=False)
     if select == "all":
         return lists.array
     offsets = offsets_of(lists.counts)
     every, owner = positions(lists.starts, offsets), owners_of(offsets)
     chosen = is_present(lists.content, every)
+    status = label_reader(lists.content, "status")(every).get("status")
+    codes = (
+        None
+        if select == "final"
+        else label_reader(lists.content, "code")(every).get("code")
+    )
     for labels in labels_in(lists.content):
         labels.check_can_select(select)
-    chosen &= generators.are_selected(
-        label_reader(lists.content, "status")(every).get("status"),
-        label_reader(lists.content, "code")(every).get("code")
-        if select == "visible"
-        else None,
-        owner,
-    )
+        labels.refuse_doubtful_codes(codes if is_default else None, "final")
+    chosen &= generators.are_selected(status, codes, owner)
     counts = np.bincount(owner[chosen], minlength=len(lists.counts))
     kept = columns.lists(
         offsets_of(counts), columns.picks(lists.content, every[chosen])

@@ -11,6 +11,7 @@ from awkjet._recognition.coordinates import (
     GEOMETRICAL,
     SPELLINGS,
     NoMomentumError,
+    coordinate_of,
     is_reserved,
 )
 from awkjet._recognition.generators import find_labels
@@ -42,11 +43,17 @@ class Part:
     others: dict[str, str]  # the remaining columns, by field
     constants: dict[str, float] = field(default_factory=dict)  # fields without a column
     is_guess: bool = False  # the names are those of a position too
+    needs_check: bool = False  # the values have to bear the names out
     problem: str | None = None  # why there is no momentum
 
     @property
     def name(self) -> str:
         return _name_of(self.prefix)
+
+    def fit(self) -> int:
+        """The length of the prefix, if the whole momentum has it."""
+        shared = all(name.startswith(self.prefix) for name in self.momentum.values())
+        return len(self.prefix) if shared and not self.problem else -1
 
     def __str__(self) -> str:
         names = (column.removeprefix(self.prefix) for column in self.momentum.values())
@@ -69,7 +76,7 @@ def find_prefixes(lists: list[str], stated: Stated) -> list[str]:
     for name in _names_in(stated.columns):
         ending = re.compile(rf"(|.*{_SEPARATOR}){re.escape(name)}")
         for column in filter(ending.fullmatch, lists):
-            found.append(column.removesuffix(name) or re.sub("[^_.:]*$", "", column))
+            found += [re.sub("[^_.:]*$", "", column), column.removesuffix(name)]
     return list(dict.fromkeys(found))
 
 
@@ -84,11 +91,17 @@ def _names_in(columns: Meanings | None) -> list[str]:
 def find_part(prefix: str, lists: list[str], stated: Stated) -> Part:
     """The columns under a prefix, with a `Part.problem` unless they hold one momentum."""
     own = {name.removeprefix(prefix): name for name in lists if name.startswith(prefix)}
+    own |= {
+        name: name
+        for name in _names_in(stated.columns)
+        if name in lists and not name.startswith(prefix)
+    }
     try:
         reading, renamed = interpret(
             list(own),
             _without(prefix, stated.columns),
             has_mass=stated.mass is not None,
+            ordered=False,
         )
     except NoMomentumError as error:
         shown = {name: column for name, column in own.items() if is_reserved(name)}
@@ -106,7 +119,9 @@ def find_part(prefix: str, lists: list[str], stated: Stated) -> Part:
     }
     others |= {new: own[old] for old, new in renamed.items()}
     constants = {} if stated.mass is None else {"mass": stated.mass}
-    return Part(prefix, momentum, others, constants, reading.is_guess)
+    return Part(
+        prefix, momentum, others, constants, reading.is_guess, reading.needs_check
+    )
 
 
 def _without(prefix: str, columns: Meanings | None) -> Meanings | None:
@@ -135,7 +150,12 @@ def _beside(prefix: str, momentum: dict[str, str], lists: list[str]) -> dict[str
             if column.startswith(f"{name}_") and not column.startswith(nested)
         }
     # A status must not be missed, be it `GenStatus`, or `Gen_status` beside `Gen_p4_px`.
-    for stem in filter(None, (name, re.sub(f"{_SEPARATOR}[^_.:]*$", "", name))):
+    stems = [*filter(None, (name, re.sub(f"{_SEPARATOR}[^_.:]*$", "", name)))]
+    if not any(
+        map(coordinate_of, lists)
+    ):  # no other particles can claim a bare `status`
+        stems.append("")
+    for stem in stems:
         start = re.compile(rf"{re.escape(stem)}(AuxDyn|Aux)?{_SEPARATOR}?")
         near = {c[match.end() :]: c for c in lists if (match := start.match(c))}
         labels = find_labels(tuple(filter(None, near)))

@@ -69,8 +69,12 @@ def find_collections(table: Table, stated: Stated) -> list[Collection]:
         list_columns(table.types),
     )
     groups: dict[str, tuple[Part, ...]] = {}
-    for prefix in find_prefixes(lists, stated):
-        part = convention.part(prefix, lists, stated)
+    parts = [convention.part(x, lists, stated) for x in find_prefixes(lists, stated)]
+    for part in parts:
+        # Whole names that the user gave fit any prefix, so take the one that they share.
+        twins = [other for other in parts if other.momentum == part.momentum]
+        if not part.problem and part is not max(twins, key=Part.fit):
+            continue
         if part.name not in groups or groups[part.name][0].problem:
             groups[part.name] = (part,)
     flow = [groups.get(prefix[:-1], ()) for prefix in (DELPHES_TRACKS, *DELPHES_TOWERS)]

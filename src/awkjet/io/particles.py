@@ -84,23 +84,19 @@ class Recipe:
 
     def _is_generator_record(self, status: Any, ids: Any, owner: Any) -> bool:
         """For a status beside no PDG code, or beside what may be a serial number."""
-        name, id_name = self.collection.labels
-        if ids is not None and generators.are_surely_codes(ids):
+        labels = self.collection.labels
+        if labels.are_codes(ids):
             return True
         if len(generators.mixed_lists(status, owner, has_codes=False)):
-            problem = f"{name} has the values {generators.describe_statuses(status)}"
-        elif ids is not None and not generators.are_visible(ids[status != 0]).all():
-            problem = (
-                f"{id_name} has values that would be PDG codes of invisible particles"
+            raise InputError(
+                f"{self.collection} may be a generator record, since {labels.status} has the "
+                f"values {generators.describe_statuses(status)}: if so, pass ",
+                Argument("select", "final" if ids is None else "visible"),
+                ", and otherwise ",
+                Argument("select", "all"),
             )
-        else:
-            return False
-        raise InputError(
-            f"{self.collection} may be a generator record, since {problem}: if so, pass ",
-            Argument("select", "final" if ids is None else "visible"),
-            ", and otherwise ",
-            Argument("select", "all"),
-        )
+        labels.refuse_doubtful_codes(None if ids is None else ids[status != 0], "all")
+        return False
 
     def _field(self, name: str, columns: Columns) -> ak.Array:
         pieces = [_column(part, name, columns) for part in self.collection.parts]
@@ -120,7 +116,8 @@ class Recipe:
             raise ValueError(
                 f"the lists in {part.prefix}{{{','.join(fields)}}} differ in length{advice}"
             ) from error
-        if part.is_guess and (doubt := doubt_about(sample_rows(particles.layout))):
+        rows = sample_rows(particles.layout) if part.needs_check else np.empty((0, 4))
+        if doubt := doubt_about(rows, are_named=True):
             raise InputError(
                 f"{part} does not seem to be px, py, pz and E, since {doubt}: "
                 "say what the branches mean with ",

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import awkward as ak
 
-from awkjet._arrays.marks import RECORD_NAME, as_jets
+from awkjet._arrays.marks import JET, RECORD_NAME, marked
 from awkjet._arrays.outward.behavior import jet_behavior
 from awkjet._checks import check_count
 from awkjet._recognition.kinds import names_jets
@@ -130,7 +130,7 @@ def _particles(source: Source, loader: Loader) -> ak.Array:
             particles = ak.to_packed(particles[selected])
     chosen = source.recipe.collection
     if source.table.holds_our_jets or names_jets(chosen.name, fields=chosen.fields):
-        particles = as_jets(particles)
+        particles = marked(particles, JET)
     return ak.Array(
         particles,
         with_name=RECORD_NAME,

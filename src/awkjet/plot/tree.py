@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from awkjet._checks import check_choice, check_number
 from awkjet.clustering import ClusterSequence
 from awkjet.definitions import Definition
-from awkjet.plot.nodes import NO_NODE, Floats, Ints, EventNodes, nodes_of
+from awkjet.plot.nodes import NO_NODE, EventNodes, Floats, Ints, nodes_of
 from awkjet.plot.style import NO_JET, axes_or_current, jet_colors
 
 # In points: a branch with none of its jet's energy, and one with all of it.

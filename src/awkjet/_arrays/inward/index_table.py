@@ -8,7 +8,6 @@ from awkward.contents import Content, IndexedArray
 from awkward.index import Index64
 
 from awkjet._arrays.layouts import lists_of, offsets_of
-from awkjet._arrays.marks import CONSTITUENTS, ROLE
 from awkjet._arrays.structure import Structure
 from awkjet._kernels.compiler import Ints
 
@@ -39,7 +38,7 @@ def gather(
     grouped = lists_of(
         offsets_of(np.bincount(owners, minlength=jet_offsets[-1])),
         IndexedArray.simplified(index, lists.content),
-    ).with_parameter(ROLE, CONSTITUENTS)
+    )
     return structure.wrap(lists_of(jet_offsets, grouped))
 
 

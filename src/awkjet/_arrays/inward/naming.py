@@ -6,14 +6,16 @@ from typing import Any
 
 import awkward as ak
 import numpy as np
-from awkward.contents import Content, NumpyArray
+from awkward.contents import Content
 
-from awkjet._arrays.fields import reading_of, refusal
+from awkjet._arrays.fields import reading_of, refusal, refuse_vertices
 from awkjet._arrays.inward.momenta import to_cartesian
 from awkjet._arrays.inward.normalise import zip_lists
 from awkjet._arrays.inward.readers import field_reader
 from awkjet._arrays.layouts import records_of
 from awkjet._arrays.marks import RECORD_NAME
+from awkjet._kernels.compiler import Floats
+from awkjet._kernels.conversion import ROOT_BEAM_ETA
 from awkjet._recognition.coordinates import NoMomentumError, Reading, is_reserved
 from awkjet._recognition.stated import Meanings, interpret
 
@@ -28,9 +30,12 @@ def name_records(layout: Content, columns: Meanings | None, mass: Any) -> Conten
             return reading_of(records), {}
         names = [name for name in records.fields if name != _GIVEN_MASS]
         try:
-            return interpret(names, columns, has_mass=mass is not None)
+            reading, renamed = interpret(names, columns, has_mass=mass is not None)
         except NoMomentumError as error:
             raise refusal(tuple(names), error) from None
+        if columns is None:
+            refuse_vertices(records, reading)
+        return reading, renamed
 
     def to_particles(item: Content, **_: Any) -> Content | None:
         if not item.is_record:
@@ -107,8 +112,20 @@ def _momentum_fields(given: dict[str, Content], *, padded: bool) -> dict[str, Co
         columns[3] = np.where(moving, columns[3], 0.0)
         fields["mass"] = (ak.Array(given["mass"]) * moving).layout
     if "rapidity" in given:
-        pz = NumpyArray(to_cartesian(tuple(given), columns).pz)
-        rapidity = fields.pop("rapidity")
-        fields["pz"] = (ak.Array(pz) + 0 * ak.Array(rapidity)).layout  # None stays None
-        fields["rapidity"] = rapidity
-    return fields
+        eta = ak.Array(_pseudorapidity(tuple(given), columns))
+        fields["rapidity"] = (
+            eta + 0 * ak.Array(given["rapidity"])
+        ).layout  # None stays
+    return {"eta" if name == "rapidity" else name: x for name, x in fields.items()}
+
+
+def _pseudorapidity(coordinates: tuple[str, ...], columns: list[Floats]) -> Floats:
+    """Vector has no rapidity among its coordinates. Along the beam, η holds pz as in ROOT."""
+    p = to_cartesian(coordinates, columns)
+    pt = np.hypot(p.px, p.py)
+    with np.errstate(all="ignore"):
+        eta = np.where(
+            pt > 0, np.arcsinh(p.pz / pt), np.sign(p.pz) * ROOT_BEAM_ETA + p.pz
+        )
+    is_same = (pt > 0) & (columns[3] == 0) & ("mass" in coordinates)
+    return np.where(is_same, columns[2], eta)

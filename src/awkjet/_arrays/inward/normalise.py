@@ -30,7 +30,7 @@ def as_records(given: Any) -> ak.Array:
     if is_block(given) and given.shape[-1] == len(Momentum._fields):
         shape = given.shape[:-1]
         rows = given[np.unravel_index(sample_of(int(np.prod(shape))), shape)]
-        _check_guess("the four columns", np.ma.filled(rows, 0).astype(np.float64))
+        _check_guess(np.ma.filled(rows, 0).astype(np.float64), are_named=False)
         return zip_block(given, Momentum._fields)
     if not isinstance(given, ak.Array | np.ndarray | list | tuple | Content):
         msg = (
@@ -46,9 +46,9 @@ def as_records(given: Any) -> ak.Array:
         )
         array = like(layout, array)
     if not has_names and records_in(array.layout):
-        _check_guess("the four columns", sample_rows(array.layout))
-    elif any(reading_of(records).is_guess for records in records_in(array.layout)):
-        _check_guess("the fields", sample_rows(array.layout))
+        _check_guess(sample_rows(array.layout), are_named=False)
+    elif any(reading_of(records).needs_check for records in records_in(array.layout)):
+        _check_guess(sample_rows(array.layout), are_named=True)
     return array
 
 
@@ -83,19 +83,20 @@ def only_list(particles: ak.Array) -> ak.Array:
 def sample_rows(layout: Content) -> Floats:
     """The px, py, pz and E of some of the records whose reading is not certain."""
     if len(records_in(layout)) > 1:  # a union, of which little is ever out of reach
-        guessed = [kind for kind in records_in(layout) if reading_of(kind).is_guess]
+        guessed = [kind for kind in records_in(layout) if reading_of(kind).needs_check]
         return np.concatenate([sample_rows(records) for records in guessed])
     records = Structure(layout, lambda item: item.is_record).items
     where = sample_of(records.length)
-    coordinates, names, _ = reading_of(records)
+    coordinates, names, *_ = reading_of(records)
     if "mass" in coordinates:  # which goes with any momentum
         where = where[:0]
     columns = [field_reader(records, name)(where)[0] for name in names]
     return np.column_stack(list(to_cartesian(coordinates, columns).columns().values()))
 
 
-def _check_guess(columns: str, rows: Floats) -> None:
-    if doubt := doubt_about(rows):
+def _check_guess(rows: Floats, *, are_named: bool) -> None:
+    if doubt := doubt_about(rows, are_named=are_named):
+        columns = "the fields" if are_named else "the four columns"
         msg = (
             f"{columns} do not seem to be px, py, pz and E, since {doubt}: {_SAY_WHICH}"
         )

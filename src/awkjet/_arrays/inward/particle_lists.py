@@ -55,6 +55,10 @@ class ParticleLists:
         labels = labels_in(self.content) if summed else []
         self._labels = [found for found in labels if found.status]
         self._read_status = self._labels and label_reader(self.content, "status")
+        is_doubtful = any(not found.code_is_certain for found in self._labels)
+        self._read_ids = (
+            label_reader(self.content, "code") if is_doubtful else lambda _: {}
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ParticleLists, (self.array,)
@@ -80,7 +84,9 @@ class ParticleLists:
         if self._read_status:
             status = self._read_status(where).get("status")
             if status is not None and (status != 1).any():
-                self._refuse_decayed(start, offsets, momenta, status)
+                ids = self._read_ids(where).get("code")
+                has_codes = any(labels.are_codes(ids) for labels in self._labels)
+                self._refuse_decayed(start, offsets, momenta, status, has_codes)
         return offsets, momenta
 
     def read_fields(self, start: int, stop: int) -> Values:
@@ -99,11 +105,15 @@ class ParticleLists:
             raise InvalidMomentumError(location, error.problem) from None
 
     def _refuse_decayed(
-        self, start: int, offsets: Ints, momenta: Particles, status: Floats
+        self,
+        start: int,
+        offsets: Ints,
+        momenta: Particles,
+        status: Floats,
+        has_codes: bool,
     ) -> None:
         counted = ~np.isnan(status) & (momenta.E != 0)
         status, owner = status[counted], owners_of(offsets)[counted]
-        has_codes = any(labels.code_is_certain for labels in self._labels)
         if len(mixed := mixed_lists(status, owner, has_codes=has_codes)):
             name = self._labels[0].status
             raise InputError(

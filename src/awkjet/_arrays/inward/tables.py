@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,22 +10,26 @@ import awkward as ak
 import numpy as np
 
 from awkjet._arrays.inward.normalise import is_block, zip_block
-from awkjet._arrays.layouts import like, records_in
+from awkjet._arrays.layouts import enclosed, like, records_in
 from awkjet._recognition.generators import find_labels
 from awkjet._recognition.stated import Meanings
 
-_EVENT_NUMBERS = ("event", "eventid", "eventnumber", "evt", "entry", "jetid", "jetidx")
+_EVENT_NUMBER = re.compile(
+    r"(?i)i?_?(event|evt|entry|jet)_?(id|idx|index|no|nr|num|number)?"
+)
 
 
 def as_named_array(data: Any, columns: Meanings | None) -> ak.Array:
     """Columns without names are named by ``columns``, if that is given."""
-    if hasattr(data, "columns") and not isinstance(data, ak.Array):
+    if _is_frame(data):
         return _from_frame(data)
     if not isinstance(data, ak.Array | np.ndarray | list | tuple):
         msg = (
             f"data must be an array, a list or a data frame, not {type(data).__name__}"
         )
         raise TypeError(msg)
+    if isinstance(data, list | tuple) and data and all(map(_is_frame, data)):
+        return ak.concatenate([enclosed(_from_frame(frame).layout) for frame in data])
     if _is_list_of_events(data):
         return _from_events(data, columns)
     if is_block(data) and columns is not None:
@@ -35,6 +40,10 @@ def as_named_array(data: Any, columns: Meanings | None) -> ak.Array:
     if columns is None or records_in(array.layout) or array.ndim == 1:
         return array
     return _from_lists(array, columns)
+
+
+def _is_frame(data: Any) -> bool:
+    return not isinstance(data, ak.Array) and hasattr(data, "columns")
 
 
 def _is_list_of_events(data: Any) -> bool:
@@ -95,13 +104,9 @@ def _from_lists(array: ak.Array, columns: Meanings) -> ak.Array:
 def _from_frame(frame: Any) -> ak.Array:
     """Of pandas, polars or the like. A row is a particle, or an event if it holds lists."""
     values = {str(name): np.asarray(frame[name]) for name in frame.columns}
-    index = getattr(frame, "index", None)
-    numbers = {
-        name: column
-        for name, column in values.items()
-        if name.lower().replace("_", "") in _EVENT_NUMBERS and column.dtype != object
-    }
-    if getattr(index, "nlevels", 1) > 1:
+    numbers = {name: x for name, x in values.items() if _EVENT_NUMBER.fullmatch(name)}
+    levels = getattr(getattr(frame, "index", None), "names", [None])
+    if len(levels) > 1 or _EVENT_NUMBER.fullmatch(str(levels[0])):
         numbers["the index"] = np.asarray(frame.index.get_level_values(0))
     holds_lists = any(np.ndim(column[0]) for column in values.values() if len(column))
     for name, column in {} if holds_lists else numbers.items():

@@ -62,10 +62,10 @@ def layout_of(column: Column | Buffer, joined: Iterator[Array]) -> Any:
     return values if isinstance(column, Buffer) else contents.NumpyArray(values)
 
 
-def lists(offsets: Ints, content: Column, parameters: Any = None) -> Nested:
+def lists(offsets: Ints, content: Column) -> Nested:
     total = int(offsets[-1])
     parts = Buffer(offsets, total, is_offsets=True), content
-    return Nested(parts, functools.partial(lists_of, parameters=parameters), total)
+    return Nested(parts, lists_of, total)
 
 
 def at_most_one(offsets: Ints, content: Column) -> Column:
@@ -107,9 +107,12 @@ def optional(values: Array) -> Column:
     return unless(np.isnan(values) if values.dtype.kind == "f" else values < 0, values)
 
 
-def picks(objects: Content, positions: Ints) -> Column:
+def picks(objects: Content, positions: Ints, *, constituents: bool = False) -> Column:
     """Some of the user's objects, which are pointed at and not read."""
-    return Nested((Buffer(positions),), lambda joined: take_lazily(objects, joined))
+    return Nested(
+        (Buffer(positions),),
+        functools.partial(take_lazily, objects, constituents=constituents),
+    )
 
 
 def whole(column: Column) -> Content:

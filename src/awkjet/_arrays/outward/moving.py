@@ -10,6 +10,7 @@ import functools
 import inspect
 import numbers
 from collections.abc import Callable
+from operator import methodcaller
 from typing import Any
 
 import awkward as ak
@@ -19,12 +20,12 @@ import vector
 from awkjet._arrays.inward.normalise import as_one_entry
 from awkjet._arrays.layouts import records_in
 from awkjet._arrays.lazy import lazy
-from awkjet._arrays.marks import AREA_VECTOR_FIELDS, are_jets, as_jets
+from awkjet._arrays.marks import AREA_VECTOR_FIELDS, JET, are_jets, marked
 from awkjet._arrays.outward.scaling import scale_momenta
 
 _SCALING = ("scale", "scale4D")
 _MOVING = ("scale", "rotate", "boost", "transform", "unit")
-_KEEPING = ("to_",)
+_KEEPING = ("to_", "add", "subtract")
 
 
 class MovesAsAJet:
@@ -35,7 +36,7 @@ def _wrapped(name: str) -> Callable[..., Any]:
     @functools.wraps(getattr(vector.MomentumObject4D, name))
     def method(self: Any, *args: Any, **kwargs: Any) -> Any:
         result = getattr(super(MovesAsAJet, self), name)(*args, **kwargs)
-        before = records_in(getattr(self.layout, "array", self.layout))[0]
+        before = records_in(self.layout)[0]
         were_jets = are_jets(before) or before.has_field("constituent_index")
         if not (were_jets and isinstance(result, vector.Vector4D)):
             return result
@@ -45,7 +46,7 @@ def _wrapped(name: str) -> Callable[..., Any]:
             factors = [*args, *kwargs.values()] if name in _SCALING else []
             jets = _without_the_stale(jets, *factors)
         if are_jets(before):
-            jets = as_jets(jets, before.parameter("__record__"))
+            jets = marked(jets, JET, before.parameter("__record__"))
         return jets[0] if is_one else jets
 
     return method
@@ -75,3 +76,5 @@ def _scaled(constituents: ak.Array, factor: Any) -> ak.Array:
 for _name, _ in inspect.getmembers(vector.MomentumObject4D, inspect.isfunction):
     if _name.startswith(_MOVING + _KEEPING):
         setattr(MovesAsAJet, _name, _wrapped(_name))
+for _name in ("2D", "3D", "4D"):  # vector's own would go around the methods
+    setattr(MovesAsAJet, f"neg{_name}", property(methodcaller(f"scale{_name}", -1)))

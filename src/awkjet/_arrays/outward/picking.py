@@ -10,22 +10,24 @@ from awkward.contents import Content, IndexedArray, UnionArray
 from awkward.index import Index, Index64
 
 from awkjet._arrays.layouts import index_follower
-from awkjet._arrays.marks import CONSTITUENT, RECORD_NAME, ROLE, are_jets
+from awkjet._arrays.marks import CONSTITUENT, RECORD_NAME, ROLE
 from awkjet._kernels.compiler import Ints
 from awkjet._recognition.coordinates import suits_vector
 
 
-def take_lazily(particles: Content, positions: npt.NDArray[Any]) -> Content:
+def take_lazily(
+    particles: Content, positions: npt.NDArray[Any], *, constituents: bool = False
+) -> Content:
     """Point at particles that exist, so the result is no option even if the input is."""
     particles, positions = _look_through(particles, positions)
     if not particles.is_union:
-        return IndexedArray(Index(positions), _as_constituents(particles))
+        return IndexedArray(Index(positions), _marked(particles, constituents))
     tags = np.asarray(particles.tags.data)[positions]
     index = np.asarray(particles.index.data)[positions].astype(np.int64)
     contents = []
     for tag, content in enumerate(particles.contents):
         records, index[tags == tag] = _look_through(content, index[tags == tag])
-        contents.append(_as_constituents(records))
+        contents.append(_marked(records, constituents))
     return UnionArray(Index(tags), Index64(index), contents)
 
 
@@ -36,8 +38,8 @@ def _look_through(layout: Content, positions: Ints) -> tuple[Content, Ints]:
     return layout, positions
 
 
-def _as_constituents(particles: Content) -> Content:
-    if particles.is_record and are_jets(particles):  # jets were clustered into jets
+def _marked(particles: Content, constituents: bool) -> Content:
+    if particles.is_record and constituents:
         particles = particles.with_parameter(ROLE, CONSTITUENT)
     return with_vector_methods(particles)
 
