@@ -24,7 +24,7 @@ from awkjet._kernels.compiler.spans import (
     make_span,
     read_volatile,
 )
-from awkjet._kernels.compiler.structs import Struct, StructClass, layout
+from awkjet._kernels.compiler.structs import Struct, StructClass, layout, set_defaults
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -80,6 +80,9 @@ def aligned_bytes(size: int) -> npt.NDArray[np.uint8]:
 
 @outline
 def _take_bytes(scratch: Scratch, size: int) -> npt.NDArray[np.uint8]:
+    if size < 0:
+        msg = "cannot take an array of negative length"
+        raise ValueError(msg)
     start = scratch.used
     # An odd number of cache lines keeps equal arrays from competing for one cache set.
     scratch.used += (size + _ALIGNMENT - 1) & -_ALIGNMENT | _ALIGNMENT
@@ -114,12 +117,13 @@ def take(typing: Any, scratch: Any, length: Any, kind: Any) -> Any:
 
 @intrinsic
 def new(typing: Any, scratch: Any, cls: StructClass) -> Any:
-    """A struct of the given class, with all fields zero."""
+    """A struct of the given class, whose fields have their defaults, or else are zero."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         size = INT64(context.get_abi_sizeof(layout(context, cls.instance_type)))
         data = _call_take_bytes(typing, context, builder, args[0], size)
         cgutils.memset(builder, data, size, 0)
+        set_defaults(context, builder, cls.instance_type, data)
         return data
 
     return cls.instance_type(scratch, cls), generate

@@ -11,17 +11,25 @@ the arrays. Kernels build their own with `awkjet._kernels.compiler.scratch.new`.
 from __future__ import annotations
 
 import functools
+import operator
 import typing
 from typing import Any, ClassVar
 
 import numpy as np
+import numpy.typing as npt
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.dispatcher import Dispatcher
-from numba.core.typing.templates import AttributeTemplate, infer_getattr
+from numba.core.errors import TypingError
+from numba.core.typing.templates import (
+    AbstractTemplate,
+    AttributeTemplate,
+    infer_getattr,
+)
 from numba.extending import (
     NativeValue,
+    is_jitted,
+    lower_builtin,
     lower_getattr_generic,
     lower_setattr_generic,
     models,
@@ -30,8 +38,27 @@ from numba.extending import (
     unbox,
 )
 
-from awkjet._kernels.compiler.jit import SCALAR_TYPES, check_span, span_of
-from awkjet._kernels.compiler.spans import SpanType, mark_region
+from awkjet._kernels.compiler.spans import mark_region, span_of
+
+_SCALARS = {
+    **dict.fromkeys([bool, np.bool_], types.boolean),
+    **{np.dtype(code).type: types.int64 for code in np.typecodes["AllInteger"]},
+    int: types.int64,
+    **dict.fromkeys([float, np.float32, np.float64], types.float64),
+}
+
+
+def type_of(value: Any) -> types.Type:
+    """How a kernel sees a value from Python. Much quicker than `numba.typeof`."""
+    if scalar := _SCALARS.get(type(value)):
+        return scalar
+    if isinstance(value, np.ndarray):
+        if value.ndim == 1 and value.flags.c_contiguous:
+            return span_of(value.dtype)
+    elif isinstance(value, Struct):
+        return value.numba_type
+    msg = f"a kernel takes flat, contiguous arrays, structs and numbers, not {value!r}"
+    raise TypeError(msg)
 
 
 class StructType(types.Type):
@@ -43,6 +70,10 @@ class StructType(types.Type):
     def key(self) -> type[Struct]:
         return self.cls
 
+    @property
+    def fields(self) -> dict[str, types.Type]:
+        return _fields(self.cls)
+
 
 class StructClass(types.Dummy):
     """The type of a struct's class, where a kernel names it."""
@@ -50,6 +81,10 @@ class StructClass(types.Dummy):
     def __init__(self, instance_type: StructType) -> None:
         self.instance_type = instance_type
         super().__init__(f"type[{instance_type}]")
+
+    @property
+    def key(self) -> StructType:
+        return self.instance_type  # by name, a class defined again would be the old one
 
 
 register_model(StructType)(models.OpaqueModel)
@@ -68,11 +103,28 @@ class Struct(metaclass=_Meta):
         cls.numba_type = StructType(cls)
 
     def __init__(self, **values: Any) -> None:
+        fields = _fields(type(self))
         for name, value in values.items():
-            field = _fields(type(self))[name]
-            if isinstance(field, SpanType):
-                check_span(value, _dtype_of(field))
-            setattr(self, name, value)
+            if type_of(value) is not fields.get(name):  # spares most values a call
+                _check_field(type(self), name, fields.get(name), value)
+        self.__dict__.update(values)
+        for name in fields:
+            if name not in values and not hasattr(self, name):
+                msg = f"{type(self).__name__} needs a value for {name!r}"
+                raise TypeError(msg)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        _check_field(type(self), name, _fields(type(self)).get(name), value)
+        self.__dict__[name] = value
+
+
+def _check_field(cls: type, name: str, field: types.Type | None, value: Any) -> None:
+    """A subclass is refused too, since kernels would call the declared class's methods."""
+    given = type_of(value)
+    if given is not field and (given, field) != (types.int64, types.float64):
+        wanted = f"must be {field}, not {given}" if field else "is not a field"
+        msg = f"{cls.__name__}.{name} {wanted}"
+        raise TypeError(msg)
 
 
 @typeof_impl.register(_Meta)
@@ -82,59 +134,82 @@ def _typeof_class(cls: type[Struct], _: Any) -> StructClass:
 
 @functools.cache
 def _fields(cls: type[Struct]) -> dict[str, types.Type]:
-    return {
+    """Read on first use, when the annotations' names are all defined."""
+    fields = {
         name: _field_type(hint)
         for name, hint in typing.get_type_hints(cls).items()
-        if typing.get_origin(hint) is not ClassVar
+        if ClassVar not in (hint, typing.get_origin(hint))
     }
-
-
-@functools.cache
-def _dtype_of(span: SpanType) -> np.dtype[Any]:
-    return np.dtype(str(span.dtype))
+    for name, field in fields.items():
+        if hasattr(cls, name):
+            _check_field(cls, name, field, getattr(cls, name))
+    return fields
 
 
 def _field_type(hint: Any) -> types.Type:
-    if hint in SCALAR_TYPES:
-        return SCALAR_TYPES[hint]
+    if hint in (bool, int, float):
+        return _SCALARS[hint]
     if isinstance(hint, _Meta):
         return typing.cast("type[Struct]", hint).numba_type
+    if typing.get_origin(hint) not in (np.ndarray, npt.NDArray):
+        msg = f"a field is a bool, an int, a float, an NDArray or a struct, not {hint}"
+        raise TypeError(msg)
     # NDArray[scalar], which NumPy may have expanded to ndarray[shape, dtype[scalar]].
     item = typing.get_args(hint)[-1]
     return span_of(np.dtype((typing.get_args(item) or (item,))[0]))
 
 
 def layout(context: Any, struct: StructType) -> ir.LiteralStructType:
-    members = _fields(struct.cls).values()
+    members = struct.fields.values()
     return ir.LiteralStructType([context.get_value_type(member) for member in members])
 
 
 def _field_address(context: Any, builder: Any, struct: Any, at: Any, name: str) -> Any:
     pointer = builder.bitcast(at, layout(context, struct).as_pointer())
-    position = list(_fields(struct.cls)).index(name)
+    position = list(struct.fields).index(name)
     return cgutils.gep_inbounds(builder, pointer, 0, position)
 
 
+def set_defaults(context: Any, builder: Any, struct: StructType, at: Any) -> None:
+    """Complete a struct whose bytes are all zero."""
+    for name, field in struct.fields.items():
+        default = getattr(struct.cls, name, None)
+        if type(default) in _SCALARS:
+            pointer = _field_address(context, builder, struct, at, name)
+            store = builder.store(context.get_constant(field, default), pointer)
+            mark_region(builder, store, name)
+        elif isinstance(default, Struct) or (default is not None and len(default)):
+            msg = f"new cannot give {struct}.{name} its default, which lives in Python"
+            raise TypingError(msg)
+
+
 class _Method(types.BoundFunction):
-    """A compiled function bound to a struct."""
+    """A helper bound to a struct.
 
-    def __init__(self, this: StructType, name: str) -> None:
-        self.this = this
-        self.function = types.Dispatcher(getattr(this.cls, name))
-        types.Type.__init__(self, f"{this}.{name}")
+    Numba's `overload_method` would wrap each in a further function, which doubles the
+    time to compile.
+    """
 
-    @property
-    def key(self) -> Any:
-        return self.this, self.function
+    def __init__(self, function: types.Dispatcher, this: StructType) -> None:
+        class Call(AbstractTemplate):
+            key = function
+
+            def generic(self, args: Any, kws: Any) -> Any:
+                found = function.get_call_type(self.context, (this, *args), kws)
+                return found.as_method()
+
+        super().__init__(Call, this)
 
     def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
-        return self.function.get_call_type(context, (self.this, *args), kws).as_method()
+        # The parent's would try a faulty method twice, and repeat its error at each depth.
+        return self.template(context).generic(args, kws)
 
     def get_impl_key(self, signature: Any) -> Any:
-        return self.function.get_impl_key(signature)
+        return self.typing_key.get_impl_key(signature)
 
 
 register_model(_Method)(models.OpaqueModel)
+_method = functools.cache(_Method)
 
 
 @infer_getattr
@@ -142,19 +217,24 @@ class _Attributes(AttributeTemplate):
     key = StructType
 
     def generic_resolve(self, struct: StructType, name: str) -> Any:
-        if name in _fields(struct.cls):
-            return _fields(struct.cls)[name]
+        if name in struct.fields:
+            return struct.fields[name]
         member = getattr(struct.cls, name, None)
-        if isinstance(member, Dispatcher):
-            return _Method(struct, name)
-        return SCALAR_TYPES.get(type(member))
+        if is_jitted(member):
+            return _method(types.Dispatcher(member), struct)
+        return _SCALARS.get(type(member))
+
+
+@lower_builtin(operator.is_, StructType, StructType)
+def _is(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.icmp_unsigned("==", *args)
 
 
 @lower_getattr_generic(StructType)
 def _get(context: Any, builder: Any, struct: StructType, at: Any, name: str) -> Any:
-    if name not in _fields(struct.cls):
+    if name not in struct.fields:
         constant = getattr(struct.cls, name)
-        return context.get_constant(SCALAR_TYPES[type(constant)], constant)
+        return context.get_constant(_SCALARS[type(constant)], constant)
     value = builder.load(_field_address(context, builder, struct, at, name))
     return mark_region(builder, value, name)
 
@@ -162,7 +242,7 @@ def _get(context: Any, builder: Any, struct: StructType, at: Any, name: str) -> 
 @lower_setattr_generic(StructType)
 def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
     struct, given = signature.args
-    value = context.cast(builder, args[1], given, _fields(struct.cls)[name])
+    value = context.cast(builder, args[1], given, struct.fields[name])
     pointer = _field_address(context, builder, struct, args[0], name)
     mark_region(builder, builder.store(value, pointer), name)
 
@@ -170,7 +250,7 @@ def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> No
 @unbox(StructType)
 def _unbox_struct(struct: StructType, obj: Any, c: Any) -> NativeValue:
     pointer = cgutils.alloca_once(c.builder, layout(c.context, struct))
-    for position, (name, field) in enumerate(_fields(struct.cls).items()):
+    for position, (name, field) in enumerate(struct.fields.items()):
         member = c.pyapi.object_getattr_string(obj, name)
         with c.builder.if_then(cgutils.is_not_null(c.builder, member)):
             slot = cgutils.gep_inbounds(c.builder, pointer, 0, position)

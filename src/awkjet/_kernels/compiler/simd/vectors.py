@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.errors import TypingError
 from numba.extending import models, register_model
 
 from awkjet._kernels.compiler.spans import INT64
@@ -43,10 +44,11 @@ def shaped_like(dtype: types.Type, *operands: types.Type) -> types.Type:
 
 
 def common_type(*operands: types.Type) -> types.Type:
-    elements = [element_type(operand) for operand in operands]
-    return shaped_like(
-        types.float64 if types.float64 in elements else elements[0], *operands
-    )
+    kinds = {element_type(operand) for operand in operands}
+    if len(kinds) > 1:
+        has_float = any(isinstance(kind, types.Float) for kind in kinds)
+        kinds = {types.float64 if has_float else types.int64}
+    return shaped_like(kinds.pop(), *operands)
 
 
 def shuffle(builder: Any, a: Any, b: Any, lanes: Any) -> Any:
@@ -63,6 +65,9 @@ def broadcast(context: Any, builder: Any, args: Any, kinds: Any, to: Any) -> lis
     values = []
     for value, kind in zip(args, kinds, strict=True):
         if isinstance(kind, VecType):
+            if kind != to:
+                msg = f"{kind} is not converted to {to}: use select or truncate"
+                raise TypingError(msg)
             values.append(value)
         else:
             scalar = context.cast(builder, value, kind, element_type(to))
@@ -95,6 +100,8 @@ def call_math(builder: Any, name: str, *args: Any) -> Any:
 
 
 def compare(builder: Any, symbol: str, a: Any, b: Any) -> Any:
+    if getattr(a.type, "element", a.type) == cgutils.bool_t:
+        return builder.icmp_unsigned(symbol, a, b)
     if not is_float(a):
         return builder.icmp_signed(symbol, a, b)
     emit = builder.fcmp_unordered if symbol == "!=" else builder.fcmp_ordered
@@ -113,9 +120,13 @@ def lane_numbers() -> Any:
 
 
 def instruction(for_floats: str, for_integers: str) -> Callable[..., Any]:
-    return lambda builder, a, *rest: getattr(
-        builder, for_floats if is_float(a) else for_integers
-    )(a, *rest)
+    def emit(builder: Any, a: Any, b: Any) -> Any:
+        if a.type.element == cgutils.bool_t:
+            msg = "masks have no arithmetic, in which 1 + 1 would be 0: use select"
+            raise TypingError(msg)
+        return getattr(builder, for_floats if is_float(a) else for_integers)(a, b)
+
+    return emit
 
 
 def extreme(symbol: str) -> Callable[..., Any]:
