@@ -13,8 +13,6 @@ from awkjet._arrays.outward.columns import Column
 from awkjet._engine.driver import Batch, Driver
 from awkjet._engine.user_kernels import UserKernel, jit
 
-_COST = 0.25  # of a particle, in particles clustered
-
 
 def per_list(
     *, fields: Sequence[str]
@@ -103,4 +101,4 @@ def _per_list(
             *live.read(start, stop), lambda k: live.lists.place(start + k)
         )
 
-    return Driver(live.lists, threads, cost=_COST * (live.lists.counts + 4)).run(work)
+    return Driver(live.lists, threads, cost=live.lists.counts + 4).run(work)

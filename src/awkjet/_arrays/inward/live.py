@@ -7,14 +7,18 @@ from typing import Any
 
 import numpy as np
 import numpy.typing as npt
+from awkward.contents import Content
 
 from awkjet._arrays.coordinates import coordinate
 from awkjet._arrays.fields import reading_of
 from awkjet._arrays.inward.normalise import as_records
+from awkjet._arrays.inward.readers import Reader, Values, field_reader, reader_through
 from awkjet._arrays.inward.roles import constituent_lists
-from awkjet._arrays.layouts import offsets_of, records_in
+from awkjet._arrays.layouts import Where, offsets_of, records_in
 from awkjet._kernels.compiler import Ints
 from awkjet._recognition.coordinates import coordinate_of
+
+_ORDINARY = ((0, 1e30), (-50, 50), (-50, 50), (-1e30, 1e30))  # pt, φ, η and the mass
 
 
 class LiveColumns:
@@ -33,20 +37,51 @@ class LiveColumns:
         self.lists = constituent_lists(
             array, [field for field, _ in self._sources if field]
         )
+        self._needs_momenta = self.lists.has_status or not all(
+            field for field, _ in self._sources
+        )
+        self._screen = reader_through(
+            self.lists.content, _screen_reader, {"is_plain": np.array(False)}
+        )
 
     def read(self, start: int, stop: int) -> tuple[Ints, tuple[npt.NDArray[Any], ...]]:
         """The offsets and columns of some lists. They are copies, for anyone to change."""
-        offsets, particles = self.lists.read(start, stop)
-        fields, momenta = self.lists.read_fields(start, stop), particles.columns()
+        offsets, where = self.lists.where(start, stop)
+        fields, live = self.lists.read_fields(start, stop), None
+        momenta = {}
+        if self._needs_momenta or not self._screen(where)["is_plain"].all():
+            momenta = self.lists.read(start, stop)[1].columns()
+            if not momenta["E"].all():
+                live = np.any([column != 0 for column in momenta.values()], axis=0)
+                offsets = offsets_of(live)[offsets]
         columns = [
             fields[field] if field else coordinate(str(kind), momenta)
             for field, kind in self._sources
         ]
-        live = slice(None)
-        if not particles.E.all():
-            live = np.any([column != 0 for column in momenta.values()], axis=0)
-            offsets = offsets_of(live)[offsets]
-        return offsets, tuple(
-            np.array(column[live], np.float64 if kind else None)
+        own = (
+            np.require(column, float if kind else column.dtype, ["C", "O", "W"])
             for column, (_, kind) in zip(columns, self._sources, strict=True)
         )
+        return offsets, tuple(
+            column if live is None else column[live] for column in own
+        )
+
+
+def _screen_reader(records: Content) -> Reader:
+    """Whether polar momenta are so ordinary that neither checks nor padding can concern them.
+
+    Converting them would take longer than most observables do.
+    """
+    reading = reading_of(records)
+    readers = [field_reader(records, name, None) for name in reading.columns]
+
+    def read(where: Where) -> Values:
+        columns, masks = zip(*(reader(where) for reader in readers), strict=True)
+        is_plain = reading.coordinates[0] == "pt" and all(
+            mask is None
+            and (not len(column) or low < column.min() <= column.max() < high)
+            for column, mask, (low, high) in zip(columns, masks, _ORDINARY, strict=True)
+        )
+        return {"is_plain": np.full(len(columns[0]), is_plain)}
+
+    return read

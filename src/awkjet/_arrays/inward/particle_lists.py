@@ -60,6 +60,10 @@ class ParticleLists:
             label_reader(self.content, "code") if is_doubtful else lambda _: {}
         )
 
+    @property
+    def has_status(self) -> bool:
+        return bool(self._labels)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return ParticleLists, (self.array,)
 

@@ -81,7 +81,7 @@ def dtype_of(layout: Content) -> np.dtype[Any] | None:
 
 
 def field_reader(
-    records: Content, name: str, dtype: npt.DTypeLike = np.float64
+    records: Content, name: str, dtype: npt.DTypeLike | None = np.float64
 ) -> Callable[[Where], tuple[npt.NDArray[Any], Mask | None]]:
     """A field's values, with zero where one is missing, and which exist if not all."""
     layout = records.content(name)
@@ -92,7 +92,7 @@ def field_reader(
 
 
 def _number_reader(
-    layout: Content, dtype: npt.DTypeLike
+    layout: Content, dtype: npt.DTypeLike | None
 ) -> Callable[[Where], tuple[npt.NDArray[Any], Mask | None]]:
     if layout.is_unknown:
         return lambda _: (np.empty(0, dtype), None)
