@@ -9,6 +9,7 @@ import numpy as np
 from awkjet._engine.cone_plan import ConePlan
 from awkjet._engine.strategies import choose_strategy
 from awkjet._kernels import merge_loop, recombination, tree
+from awkjet._kernels.abreast import loop as abreast
 from awkjet._kernels.compiler import Ints, Scratch
 from awkjet._kernels.history import PENDING, History
 from awkjet._kernels.kinematics import Particles
@@ -31,8 +32,8 @@ class Plan:
         self._measure = measure or definition.measure()
         self._scheme = definition.scheme()
         self._orders_jets = ordered and definition.has_equal_beam_distances
-        self._strategies, self.limits, self.cost = choose_strategy(
-            strategy, definition, self._measure
+        self._strategies, self._longest_abreast, self.limits, self.cost = (
+            choose_strategy(strategy, definition, self._measure)
         )
 
     def history(self, scratch: Scratch, offsets: Ints, particles: Particles) -> History:
@@ -46,11 +47,22 @@ class Plan:
             recombination.make_massless(scheme.startswith("Et"), given, particles)
         history = History.allocate(offsets)
         scratch.expect(_SCRATCH_PER_PARTICLE * int(np.diff(offsets).max(initial=0)))
-        for strategy in self._strategies:
-            arguments = self._measure, self._scheme, strategy, particles, history
-            scratch.run(merge_loop.cluster_events, *arguments)
+        rules, short = (
+            (self._measure, self._scheme),
+            np.empty(len(offsets) - 1, np.int64),
+        )
+        n_short = 0
+        if self._longest_abreast:
+            arguments = self._longest_abreast, particles, history, short
+            n_short = scratch.run(abreast.choose_short_lists, *arguments)
+        if n_short:
+            scratch.run(
+                abreast.cluster_abreast, *rules, particles, history, short[:n_short]
+            )
+        for strategy in self._strategies if n_short < len(short) else ():
             if PENDING not in history.n_steps:
                 break
+            scratch.run(merge_loop.cluster_events, *rules, strategy, particles, history)
         if self._orders_jets:
             scratch.run(tree.order_final_jets, history)
         return history

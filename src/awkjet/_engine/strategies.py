@@ -19,6 +19,7 @@ from awkjet.definitions import Definition
 
 MOST_PARTICLES = 10_000_000
 _MOST_OFF_CYLINDER = 200_000
+LONGEST_ABREAST = 200
 _MOST = {"brute": 5_000, "plain": 100_000}
 
 # Each event goes to the first strategy that accepts it. Later ones compile only if needed.
@@ -34,6 +35,7 @@ STRATEGIES: dict[str, tuple[Strategy, ...]] = {
 
 class Choice(NamedTuple):
     strategies: tuple[Strategy, ...]
+    longest_abreast: int  # lists with up to so many live particles go there first
     limits: list[tuple[int, str]]  # on the particles in an event, each with its reason
     cost: Callable[[Ints], Ints]  # of events of these sizes, in the driver's units
 
@@ -51,7 +53,12 @@ def choose_strategy(name: str, definition: Definition, measure: Measure) -> Choi
     if most := _MOST.get(name, 0):
         limits.append((most, f"strategy {name!r} takes at most {most:,}: use 'tiled'"))
 
-    return Choice(STRATEGIES[name], limits, functools.partial(_cost, name, measure))
+    return Choice(
+        STRATEGIES[name],
+        LONGEST_ABREAST * (name == "auto"),
+        limits,
+        functools.partial(_cost, name, measure),
+    )
 
 
 def _cost(name: str, measure: Measure, n: Ints) -> Ints:

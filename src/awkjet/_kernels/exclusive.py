@@ -46,7 +46,7 @@ class Resolution(Struct):
 
 @inline
 def _q_squared(event: EventHistory) -> float:
-    energy = event.total_energy()
+    energy = event.total_momentum().E
     return energy * energy
 
 

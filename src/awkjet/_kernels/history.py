@@ -17,7 +17,7 @@ from awkjet._kernels.compiler import (
     aligned_bytes,
     inline,
 )
-from awkjet._kernels.kinematics import Momentum, pt_squared
+from awkjet._kernels.kinematics import Momentum, add, pt_squared
 
 BEAM = -1
 PENDING = -1  # the number of steps of an event that is yet to be clustered
@@ -73,6 +73,7 @@ class EventHistory(Struct):
     second: Indices
     distance: Floats
     momenta: Floats
+    base: int  # of its nodes in a scheme's arrays
 
     @inline
     def momentum(self, node: int) -> Momentum:
@@ -85,11 +86,11 @@ class EventHistory(Struct):
         row[0], row[1], row[2], row[3] = p
 
     @inline
-    def total_energy(self) -> float:
-        energy = 0.0
+    def total_momentum(self) -> Momentum:
+        total = Momentum(0.0, 0.0, 0.0, 0.0)
         for node in range(self.n_inputs):
-            energy += self.momentum(node).E
-        return energy
+            total = add(total, self.momentum(node))
+        return total
 
     @inline
     def parents_by_pt(self, step: int) -> tuple[int, int]:

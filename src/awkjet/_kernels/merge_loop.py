@@ -7,13 +7,15 @@ import math
 from awkjet._kernels.compiler import Scratch, inline, kernel, new, outline
 from awkjet._kernels.compiler.simd import (
     WIDTH,
+    Vec,
+    all_of,
     bitmask,
     count_bits,
     count_from,
     select,
 )
 from awkjet._kernels.history import BEAM, PENDING, EventHistory, History
-from awkjet._kernels.kinematics import Particles, angles_of, is_zero
+from awkjet._kernels.kinematics import Angles, Particles, angles_of, is_zero
 from awkjet._kernels.measures import Measure
 from awkjet._kernels.points import Point, Points
 from awkjet._kernels.recombination import Scheme
@@ -38,20 +40,20 @@ def cluster_events(
             continue
         history.open(number, event)
         offset = history.offsets[number]
-        n_live = _load_inputs(
+        n_live = load_inputs(
             measure, scheme, particles, offset, event, finder.input_points()
         )
         if n_live and not finder.start(measure, event, n_live):
             continue
         history.n_steps[number], event.n_steps = n_live, 0
-        measure.begin(event)
+        scale = measure.veto_scale(event)
         for _ in range(n_live):
             scratch.check_stop()
-            _take_step(measure, scheme, finder, event)
+            take_step(measure, scheme, finder, event, scale)
 
 
 @outline
-def _load_inputs(
+def load_inputs(
     measure: Measure,
     scheme: Scheme,
     particles: Particles,
@@ -65,7 +67,7 @@ def _load_inputs(
         p = particles.momenta_from(offset + start)
         live = ~is_zero(p) & (count_from(start) < event.n_inputs)
         angles = particles.angles_from(offset + start, p)
-        scheme.note_inputs(start, angles)
+        scheme.note_inputs(event.base + start, angles)
         u, v, w, f = measure.locate(p, angles)
         points.store_from(start, Point(select(live, u, math.nan), v, w, f))
         n_live += count_bits(bitmask(live))
@@ -75,21 +77,22 @@ def _load_inputs(
 
 
 @inline
-def _take_step(
-    measure: Measure, scheme: Scheme, finder: Finder, event: EventHistory
+def take_step(
+    measure: Measure, scheme: Scheme, finder: Finder, event: EventHistory, scale: Vec
 ) -> None:
+    """For one event, or for one in each lane, with the finder and the history of `abreast`."""
     first, second, distance = finder.pop(measure)
-    leaving, partner, distance = measure.decide(event, first, second, distance)
+    leaving, partner, distance = measure.decide(event, first, second, distance, scale)
     node = event.record(leaving, partner, distance)
-    if second == BEAM:
+    if all_of(second == BEAM):
         return
-    if (
-        partner == BEAM
-    ):  # the merge is vetoed, and the other of the pair goes on as it was
-        node = first + second - leaving
+    other = select(second == BEAM, first, second)
+    p, angles = scheme.merge(event, first, other, node)
+    event.set_momentum(node, p)
+    if measure.VETOES:  # then the other of the pair goes on as it was
+        vetoed = partner != second
+        node = select(vetoed, first + other - leaving, node)
         p = event.momentum(node)
-        angles = angles_of(p)
-    else:
-        p, angles = scheme.merge(event, first, second, node)
-        event.set_momentum(node, p)
+        y, phi = angles_of(p)
+        angles = Angles(select(vetoed, y, angles.y), select(vetoed, phi, angles.phi))
     finder.insert(measure, node, measure.locate(p, angles))

@@ -1,4 +1,4 @@
-"""Recombination schemes: how two momenta become one."""
+"""Recombination schemes: how two momenta become one, for one event or for one in each lane."""
 
 from __future__ import annotations
 
@@ -9,8 +9,10 @@ import numpy as np
 from awkjet._kernels.compiler import Floats, Scratch, Struct, inline, kernel, take
 from awkjet._kernels.compiler.simd import (
     WIDTH,
+    Vec,
     load_up_to_end,
     maximum,
+    minimum,
     select,
     sqrt,
     store,
@@ -48,7 +50,7 @@ class Scheme(Struct):
 
     @inline
     def merge(
-        self, event: EventHistory, a: int, b: int, node: int
+        self, event: EventHistory, a: Vec, b: Vec, node: Vec
     ) -> tuple[Momentum, Angles]:
         merged = add(event.momentum(a), event.momentum(b))
         return merged, angles_of(merged)
@@ -82,16 +84,17 @@ class Weighted(_OnAngles):
 
     @inline
     def merge(
-        self, event: EventHistory, a: int, b: int, node: int
+        self, event: EventHistory, a: Vec, b: Vec, node: Vec
     ) -> tuple[Momentum, Angles]:
         pt2_a, pt2_b = pt_squared(event.momentum(a)), pt_squared(event.momentum(b))
         pt = sqrt(pt2_a) + sqrt(pt2_b)
-        if pt == 0.0:
-            angles = Angles(BEAM_RAPIDITY, 0.0)
-        else:
-            share = pt2_b / (pt2_a + pt2_b) if self.squared else sqrt(pt2_b) / pt
-            phi = wrapped(self.phi[a] + share * wrapped(self.phi[b] - self.phi[a]))
-            angles = Angles((1.0 - share) * self.y[a] + share * self.y[b], phi)
+        share = pt2_b / (pt2_a + pt2_b) if self.squared else sqrt(pt2_b) / pt
+        a, b, node = event.base + a, event.base + b, event.base + node
+        phi = wrapped(self.phi[a] + share * wrapped(self.phi[b] - self.phi[a]))
+        y = (1.0 - share) * self.y[a] + share * self.y[b]
+        angles = Angles(
+            select(pt == 0.0, BEAM_RAPIDITY, y), select(pt == 0.0, 0.0, phi)
+        )
         self.y[node], self.phi[node] = angles
         return from_pt_angles_mass(pt, angles, 0.0), angles
 
@@ -112,13 +115,14 @@ class WinnerByPt(_OnAngles):
 
     @inline
     def merge(
-        self, event: EventHistory, a: int, b: int, node: int
+        self, event: EventHistory, a: Vec, b: Vec, node: Vec
     ) -> tuple[Momentum, Angles]:
         pt2_a, pt2_b = pt_squared(event.momentum(a)), pt_squared(event.momentum(b))
         winner = _winner(a, b, pt2_a, pt2_b)
-        self.y[node], self.phi[node] = angles = Angles(self.y[winner], self.phi[winner])
         own = abs(mass_squared(event.momentum(winner)))
-        self.m2[node] = m2 = select(winner < event.n_inputs, own, self.m2[winner])
+        kept, made = event.base + winner, event.base + node
+        self.y[made], self.phi[made] = angles = Angles(self.y[kept], self.phi[kept])
+        self.m2[made] = m2 = select(winner < event.n_inputs, own, self.m2[kept])
         return from_pt_angles_mass(sqrt(pt2_a) + sqrt(pt2_b), angles, m2), angles
 
 
@@ -127,7 +131,7 @@ class WinnerByMomentum(Scheme):
 
     @inline
     def merge(
-        self, event: EventHistory, a: int, b: int, node: int
+        self, event: EventHistory, a: Vec, b: Vec, node: Vec
     ) -> tuple[Momentum, Angles]:
         p2_a, p2_b = p_squared(event.momentum(a)), p_squared(event.momentum(b))
         p = event.momentum(_winner(a, b, p2_a, p2_b))
@@ -139,10 +143,10 @@ class WinnerByMomentum(Scheme):
 
 
 @inline
-def _winner(a: int, b: int, hardness_a: float, hardness_b: float) -> int:
+def _winner(a: Vec, b: Vec, hardness_a: Vec, hardness_b: Vec) -> Vec:
     """The earlier node wins a tie, so that the strategy has no say."""
     return select(
-        hardness_a == hardness_b, min(a, b), select(hardness_a > hardness_b, a, b)
+        hardness_a == hardness_b, minimum(a, b), select(hardness_a > hardness_b, a, b)
     )
 
 

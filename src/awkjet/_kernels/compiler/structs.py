@@ -149,8 +149,8 @@ def _fields(cls: type[Struct]) -> dict[str, types.Type]:
 def _field_type(hint: Any) -> types.Type:
     if hint in (bool, int, float):
         return _SCALARS[hint]
-    if isinstance(hint, _Meta):
-        return typing.cast("type[Struct]", hint).numba_type
+    if hasattr(hint, "numba_type"):  # a struct, or a SIMD vector
+        return hint.numba_type
     if typing.get_origin(hint) not in (np.ndarray, npt.NDArray):
         msg = f"a field is a bool, an int, a float, an NDArray or a struct, not {hint}"
         raise TypeError(msg)

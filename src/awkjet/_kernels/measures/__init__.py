@@ -30,14 +30,15 @@ def momentum_factor(scale_squared: Vec, power: float) -> Vec:
 class Measure(Struct):
     """A symmetric distance between pairs, and a finite one to the beam.
 
-    A subclass defines the first three methods, which work on scalars and SIMD vectors
-    alike. They may leave out a constant factor, ``scale``.
+    A subclass defines the first three methods, which may leave out a constant factor,
+    ``scale``. All methods work on scalars and SIMD vectors alike.
     """
 
     # True promises that u, v = y, φ, that the distance is min(f) ΔR², and that no beam
     # distance exceeds f radius². Strategies may then skip pairs that are far apart.
     ON_CYLINDER: ClassVar[bool] = False
     USES_W: ClassVar[bool] = True
+    VETOES: ClassVar[bool] = False
 
     radius: float = math.inf
     power: float = 0.0
@@ -60,20 +61,20 @@ class Measure(Struct):
         return self.distance(a, Point(b.u, b.v, b.w, a.f))
 
     @inline
-    def begin(self, event: EventHistory) -> None:
-        """Look at an event's inputs before its first step."""
-        return
+    def veto_scale(self, event: EventHistory) -> Vec:
+        """What `decide` needs to know of the whole event."""
+        return 0.0
 
     @inline
     def decide(
-        self, event: EventHistory, first: int, second: int, distance: float
-    ) -> tuple[int, int, float]:
+        self, event: EventHistory, first: Vec, second: Vec, distance: Vec, scale: Vec
+    ) -> tuple[Vec, Vec, Vec]:
         """The step to record for the smallest distance.
 
-        An algorithm may veto a merge, by sending one of the pair to the beam instead.
+        With VETOES it may refuse a merge, by sending one of the pair to the beam instead.
         """
         return first, second, self.reported(distance)
 
     @inline
-    def reported(self, distance: float) -> float:
+    def reported(self, distance: Vec) -> Vec:
         return select(abs(distance) < _AS_GOOD_AS_ZERO, 0.0, distance * self.scale)

@@ -82,42 +82,45 @@ class Jade(Measure):
 
     @inline
     def decide(
-        self, event: EventHistory, first: int, second: int, distance: float
-    ) -> tuple[int, int, float]:
+        self, event: EventHistory, first: Vec, second: Vec, distance: Vec, scale: Vec
+    ) -> tuple[Vec, Vec, Vec]:
         energy = event.momentum(first).E
         return (
             first,
             second,
-            energy * energy if second == BEAM else self.reported(distance),
+            select(second == BEAM, energy * energy, self.reported(distance)),
         )
 
 
 class EECambridge(Jade):
     """Pairs are taken in order of angle alone, and merge if their Durham distance is small."""
 
+    VETOES = True
+
     ycut: float
-    total_energy: float = 0.0
 
     @inline
     def distance(self, a: Point, b: Point) -> Vec:
         return _one_minus_cosine(a, b)
 
     @inline
-    def begin(self, event: EventHistory) -> None:
-        self.total_energy = event.total_energy()
+    def veto_scale(self, event: EventHistory) -> Vec:
+        """The square of the total energy."""
+        energy = event.total_momentum().E
+        return energy * energy
 
     @inline
     def decide(
-        self, event: EventHistory, first: int, second: int, distance: float
-    ) -> tuple[int, int, float]:
-        q_squared = self.total_energy * self.total_energy
-        if second == BEAM:
-            return first, second, q_squared
-        softer = select(
-            event.momentum(second).E < event.momentum(first).E, second, first
-        )
-        energy = event.momentum(softer).E
+        self, event: EventHistory, first: Vec, second: Vec, distance: Vec, scale: Vec
+    ) -> tuple[Vec, Vec, Vec]:
+        is_pair = second != BEAM
+        other = select(is_pair, second, first)
+        a, b = event.momentum(first).E, event.momentum(other).E
+        energy = minimum(b, a)
         durham = 2.0 * energy * energy * distance
-        if durham > self.ycut * q_squared:
-            return softer, BEAM, durham
-        return first, second, durham
+        vetoed = is_pair & (durham > self.ycut * scale)
+        return (
+            select(vetoed & (b < a), second, first),
+            select(vetoed, BEAM, second),
+            select(is_pair, durham, scale),
+        )

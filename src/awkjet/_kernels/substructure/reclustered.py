@@ -4,19 +4,11 @@ from __future__ import annotations
 
 from awkjet._kernels.compiler import Scratch, inline, kernel, new
 from awkjet._kernels.history import BEAM, EventHistory, History
-from awkjet._kernels.kinematics import Momentum, add, pt_squared
+from awkjet._kernels.kinematics import pt_squared
 from awkjet._kernels.queries import Selection
 from awkjet._kernels.tree import NO_NODE
 
 DISCARDED = -1.0  # the distance of a beam step that makes no jet
-
-
-@inline
-def total_momentum(event: EventHistory) -> Momentum:
-    total = Momentum(0.0, 0.0, 0.0, 0.0)
-    for node in range(event.n_inputs):
-        total = add(total, event.momentum(node))
-    return total
 
 
 @inline

@@ -9,7 +9,7 @@ from awkjet._kernels.history import BEAM, EventHistory, History
 from awkjet._kernels.kinematics import add, pt_squared
 from awkjet._kernels.queries import Selection
 from awkjet._kernels.sorting import new_sorter
-from awkjet._kernels.substructure.reclustered import select_one, total_momentum
+from awkjet._kernels.substructure.reclustered import select_one
 from awkjet._kernels.tree import NO_NODE
 
 
@@ -30,7 +30,7 @@ def join_subjets(
     steps = take(scratch, history.largest_event(), np.int32)
     for number in range(len(history.n_steps)):
         history.open(number, event)
-        least = pt_fraction * pt_fraction * pt_squared(total_momentum(event))
+        least = pt_fraction * pt_fraction * pt_squared(event.total_momentum())
         count = 0
         for step in range(event.n_steps):
             if event.second[step] == BEAM:

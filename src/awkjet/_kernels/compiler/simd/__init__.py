@@ -22,6 +22,7 @@ from awkjet._kernels.compiler.simd.elementwise import (
     truncate,
 )
 from awkjet._kernels.compiler.simd.lanes import (
+    all_of,
     any_of,
     bitmask,
     count_from,
@@ -40,11 +41,16 @@ from awkjet._kernels.compiler.simd.memory import (
     store,
     store_up_to_end,
 )
-from awkjet._kernels.compiler.simd.vectors import WIDTH, Vec
+from awkjet._kernels.compiler.simd.scattered import gather_rows, scatter_rows
+from awkjet._kernels.compiler.simd.vectors import WIDTH, FloatVec, IntVec, MaskVec, Vec
 
 __all__ = [
     "WIDTH",
+    "FloatVec",
+    "IntVec",
+    "MaskVec",
     "Vec",
+    "all_of",
     "any_of",
     "bitmask",
     "copysign",
@@ -54,6 +60,7 @@ __all__ = [
     "element",
     "fma",
     "from_bits",
+    "gather_rows",
     "highest_bit",
     "is_nan",
     "largest",
@@ -63,6 +70,7 @@ __all__ = [
     "maximum",
     "minimum",
     "polynomial",
+    "scatter_rows",
     "select",
     "smallest",
     "splat",

@@ -118,6 +118,15 @@ def any_of(_: Any, mask: Any) -> Any:
 
 
 @intrinsic
+def all_of(_: Any, mask: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.IntType(WIDTH if isinstance(mask, VecType) else 1)
+        return builder.icmp_unsigned("==", builder.bitcast(args[0], kind), kind(-1))
+
+    return types.boolean(mask), generate
+
+
+@intrinsic
 def lowest_bit(_: Any, bits: Any) -> Any:
     """The position of the lowest set bit, or 64."""
 

@@ -28,7 +28,7 @@ def _vector_address(context: Any, builder: Any, args: Any, count: Any = WIDTH) -
     return builder.bitcast(pointer, vector.as_pointer()), vector
 
 
-def _resize(builder: Any, value: Any, to: Any, span: Any) -> Any:
+def resize(builder: Any, value: Any, to: Any, span: Any) -> Any:
     if value.type == to:
         return value
     if is_float(value):
@@ -41,7 +41,7 @@ def _resize(builder: Any, value: Any, to: Any, span: Any) -> Any:
     return builder.sext(value, to) if is_signed else builder.zext(value, to)
 
 
-def _loaded(span: Any) -> VecType:
+def loaded_type(span: Any) -> VecType:
     return VecType(
         types.float64 if isinstance(span.dtype, types.Float) else types.int64
     )
@@ -55,19 +55,21 @@ def load(_: Any, span: Any, start: Any) -> Any:
         pointer, vector = _vector_address(context, builder, args)
         value = builder.load(pointer, align=1, typ=vector)
         mark_region(builder, value, span.name)
-        return _resize(builder, value, context.get_value_type(_loaded(span)), span)
+        return resize(builder, value, context.get_value_type(loaded_type(span)), span)
 
-    return _loaded(span)(span, types.int64), generate
+    return loaded_type(span)(span, types.int64), generate
 
 
 @intrinsic
 def store(_: Any, span: Any, start: Any, vec: Any) -> Any:
-    value_type = vec if isinstance(vec, VecType) else _loaded(span).dtype
+    value_type = vec if isinstance(vec, VecType) else loaded_type(span).dtype
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         pointer, vector = _vector_address(context, builder, args)
-        (value,) = broadcast(context, builder, args[2:], (value_type,), _loaded(span))
-        access = builder.store(_resize(builder, value, vector, span), pointer, align=1)
+        (value,) = broadcast(
+            context, builder, args[2:], (value_type,), loaded_type(span)
+        )
+        access = builder.store(resize(builder, value, vector, span), pointer, align=1)
         mark_region(builder, access, span.name)
 
     return types.none(span, types.int64, value_type), generate
@@ -89,9 +91,9 @@ def load_up_to_end(_: Any, span: Any, start: Any) -> Any:
             _before_end(builder, *args),
         )
         value = call_llvm(builder, name, vector, pointer, INT32(1), mask, vector(None))
-        return _resize(builder, value, context.get_value_type(_loaded(span)), span)
+        return resize(builder, value, context.get_value_type(loaded_type(span)), span)
 
-    return _loaded(span)(span, types.int64), generate
+    return loaded_type(span)(span, types.int64), generate
 
 
 @intrinsic
@@ -102,7 +104,7 @@ def store_up_to_end(_: Any, span: Any, start: Any, vec: VecType) -> Any:
             f"masked.store.{type_suffix(vector)}.p0",
             _before_end(builder, *args[:2]),
         )
-        value = _resize(builder, args[2], vector, span)
+        value = resize(builder, args[2], vector, span)
         call_llvm(builder, name, ir.VoidType(), value, pointer, INT32(1), mask)
 
     return types.none(span, types.int64, vec), generate

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from llvmlite import ir
 from numba import types
@@ -32,6 +32,18 @@ class _VecModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vec: VecType) -> None:
         element = manager.lookup(vec.dtype).get_value_type()
         super().__init__(manager, vec, ir.VectorType(element, WIDTH))
+
+
+# For the fields of structs that kernels make. In Python they are only names.
+if TYPE_CHECKING:
+    FloatVec: TypeAlias = Any
+    IntVec: TypeAlias = Any
+    MaskVec: TypeAlias = Any
+else:
+    FloatVec, IntVec, MaskVec = (
+        type("Vec", (), {"numba_type": VecType(dtype)})
+        for dtype in (types.float64, types.int64, types.boolean)
+    )
 
 
 def element_type(kind: types.Type) -> types.Type:

@@ -1,0 +1,108 @@
+"""Choosing the short lists, and taking them through the merge loop's steps in groups."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from awkjet._kernels.abreast.finder import MOST_INPUTS, LaneFinder, new_lane_finder
+from awkjet._kernels.abreast.histories import LaneHistories
+from awkjet._kernels.compiler import Ints, Scratch, inline, kernel, new, take
+from awkjet._kernels.compiler.simd import (
+    WIDTH,
+    all_of,
+    bitmask,
+    count_bits,
+    count_from,
+    element,
+    largest,
+    minimum,
+)
+from awkjet._kernels.history import EventHistory, History
+from awkjet._kernels.kinematics import Particles, is_zero
+from awkjet._kernels.measures import Measure
+from awkjet._kernels.merge_loop import load_inputs, take_step
+from awkjet._kernels.points import new_points
+from awkjet._kernels.recombination import Scheme
+
+
+@kernel
+def choose_short_lists(
+    scratch: Scratch, longest: int, particles: Particles, history: History, chosen: Ints
+) -> int:
+    """List those with at most ``longest`` live particles, by rising number, and count them.
+
+    Each gets that number as its ``n_steps``. Empty lists are then done, and are left out.
+    """
+    starts = take(scratch, longest + 2, np.int64)
+    for n_live in range(longest + 2):
+        starts[n_live] = 0
+    for number in range(len(history.n_steps)):
+        start, stop = history.offsets[number], history.offsets[number + 1]
+        n_live = _count_live(particles, start, stop, longest)
+        if n_live <= longest and stop - start <= MOST_INPUTS:
+            history.n_steps[number] = n_live
+            starts[n_live + 1] += n_live > 0
+    for n_live in range(longest + 1):
+        starts[n_live + 1] += starts[n_live]
+    for number in range(len(history.n_steps)):
+        n_live = history.n_steps[number]
+        if n_live > 0:
+            chosen[starts[n_live]] = number
+            starts[n_live] += 1
+        elif n_live == 0:
+            for at in range(
+                8 * history.offsets[number], 8 * history.offsets[number + 1]
+            ):
+                history.momenta[at] = 0.0
+    return starts[longest + 1]
+
+
+@inline
+def _count_live(particles: Particles, start: int, stop: int, enough: int) -> int:
+    count = 0
+    while start < stop and count <= enough:
+        live = ~is_zero(particles.momenta_from(start)) & (count_from(start) < stop)
+        count, start = count + count_bits(bitmask(live)), start + WIDTH
+    return count
+
+
+@kernel
+def cluster_abreast(
+    scratch: Scratch,
+    measure: Measure,
+    scheme: Scheme,
+    particles: Particles,
+    history: History,
+    chosen: Ints,
+) -> None:
+    """Fill in the histories of the lists from `choose_short_lists`."""
+    capacity = min(history.largest_event(), MOST_INPUTS)
+    event, events = new(scratch, EventHistory), new(scratch, LaneHistories)
+    events.history, events.base = history, count_from(0) * (2 * capacity + WIDTH)
+    finder: LaneFinder = new_lane_finder(scratch, events, measure.USES_W)
+    points = new_points(scratch, capacity, measure.USES_W)
+    scheme.reserve(scratch, WIDTH * (capacity + WIDTH))
+    for first in range(0, len(chosen), WIDTH):
+        scratch.check_stop()
+        # Spare lanes repeat the last list, and write the same history for it.
+        lists = chosen[minimum(count_from(first), len(chosen) - 1)]
+        events.open(lists)
+        finder.n_live = history.n_steps[lists]
+        finder.end = WIDTH * largest(finder.n_live)
+        for lane in range(WIDTH):
+            number = element(lists, lane)
+            history.open(number, event)
+            event.base = element(events.base, lane)
+            load_inputs(
+                measure, scheme, particles, history.offsets[number], event, points
+            )
+            finder.fill_lane(lane, points, event.n_inputs, measure.USES_W)
+        finder.start(measure)
+        scale = measure.veto_scale(events)
+        while True:
+            take_step(measure, scheme, finder, events, scale)
+            if all_of(finder.is_done):
+                break
+            finder.settle(measure)
+            if finder.is_sparse():
+                finder.close_up(measure)
