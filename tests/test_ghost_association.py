@@ -54,6 +54,45 @@ def test_equals_fastjet_with_scaled_ghosts(name, definition, n_jets):
     )
 
 
+@pytest.mark.parametrize(
+    "definition",
+    [
+        AntiKt(),
+        AntiKt(1.0, recombination="Et"),
+        Kt(0.6),
+        Kt(1.0, recombination="pt2"),
+        Cambridge(0.8),
+        Cambridge(0.4, recombination="WTA_pt"),
+        GenKt(0.5, 0.5),
+        GenKt(0.7, -0.3),
+        awkjet.VariableR(10, 0.1, 1.0),
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("n_ghosts", [1, 4, 30])
+def test_few_ghosts_join_the_jets_that_clustering_them_gives(definition, n_ghosts):
+    particles = sample("dijet")[:60]
+    # Some lie amid the jets, and some anywhere.
+    near = ak.with_field(particles, 1.06 * particles.px, "px")[:, :n_ghosts]
+    ghosts = {"near": near, "any": sample("dijet")[60:120, :n_ghosts]}
+    jets = awkjet.cluster(particles, definition, ghosts=ghosts)
+    for name, objects in ghosts.items():
+        parts = [awkjet.weighted(particles, 1.0), awkjet.weighted(objects, 2.0**-100)]
+        joint = awkjet.cluster(
+            ak.concatenate(parts, axis=1), definition, min_pt=1e-9, constituents=True
+        )
+        index = joint.constituent_index - ak.num(particles)
+        assert jets[f"{name}_index"].tolist() == index[index >= 0].tolist()
+
+
+@pytest.mark.parametrize("algorithm", ["kt", "cambridge"])
+def test_ghosts_that_meet_go_on_together(algorithm):
+    particles = ak.Array([at(0.0)] * 3)
+    ghosts = ak.Array([at(0.35), at(0.35, 0.41), at(0.39, 0.5)])
+    jets = awkjet.cluster(particles, algorithm, ghosts={"b": ghosts})
+    assert jets.b_index.tolist() == [[[0]], [[0, 1]], [[]]]
+
+
 @given(
     random_events(events.WITHOUT_TIES + events.WITH_TIES, 150),
     random_events(events.WITHOUT_TIES + events.WITH_TIES, 150),

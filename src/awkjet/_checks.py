@@ -6,7 +6,7 @@ import math
 import numbers
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
@@ -14,7 +14,10 @@ import numpy as np
 def check_number(
     name: str, value: object, least: float = -math.inf, most: float = math.inf
 ) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+    # Asking an abstract class is slow, and floats are the rule.
+    if not isinstance(value, float) and (
+        isinstance(value, bool) or not isinstance(value, numbers.Real)
+    ):
         msg = f"{name} must be a number, not {value!r}"
         raise TypeError(msg)
     number = float(value)
@@ -52,10 +55,12 @@ def check_flag(name: str, value: object) -> bool:
 def check_choice(
     name: str,
     value: object,
-    choices: Iterable[str],
+    choices: Collection[str],
     aliases: Mapping[str, str] | None = None,
 ) -> str:
     """The choice that a name means, whatever its case, spaces and punctuation."""
+    if isinstance(value, str) and value in choices:
+        return value
     meanings = {choice: choice for choice in choices}
     listed = ", ".join(map(repr, meanings))
     if not isinstance(value, str):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from awkward.contents import Content
 
+from awkjet._arrays.layouts import field_of
 from awkjet._recognition import kinds
 from awkjet._recognition.coordinates import (
     ANGLES,
@@ -57,7 +58,7 @@ def coordinates_of(records: Content) -> dict[str, str]:
         name: coordinate
         for name in records.fields
         if (coordinate := coordinate_of(name))
-        and records.form.content(name).purelist_depth == 1
+        and field_of(records, name).purelist_depth == 1
     }
     return repeated | dict(zip(reading.columns, reading.coordinates, strict=True))
 

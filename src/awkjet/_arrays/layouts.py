@@ -39,6 +39,11 @@ def records_of(fields: Mapping[str, Content], like: Content | None = None) -> Co
     )
 
 
+def field_of(records: Content, name: str) -> Content:
+    """As ``records.content(name)``, but not cut to their length, which is slow."""
+    return records.contents[records.fields.index(name)]
+
+
 def records_in(layout: Content) -> list[Content]:
     """The outermost records, of which only a union has several kinds."""
     if isinstance(layout, ak.record.Record):
@@ -92,7 +97,7 @@ def broadcast(
 
 def offsets_of(counts: npt.NDArray[Any]) -> Ints:
     offsets = np.zeros(len(counts) + 1, np.int64)
-    np.cumsum(counts, out=offsets[1:])
+    counts.cumsum(out=offsets[1:])
     return offsets
 
 

@@ -32,10 +32,9 @@ def lazy(public: Public) -> Public:
 
     @functools.wraps(public)
     def wrapper(*args: Any, **kwargs: Any) -> Any:
-        arguments = _by_key(args, kwargs)
-        if any(map(_is_deferred, _leaves(arguments))):
+        if any(map(_is_deferred, args)) or any(map(_is_deferred, kwargs.values())):
             # Workers can import only the wrapper by its name.
-            return _defer(wrapper, arguments)
+            return _defer(wrapper, _by_key(args, kwargs))
         return public(*args, **kwargs)
 
     return cast("Public", wrapper)
@@ -51,7 +50,7 @@ def _lazy_class(cls: Any) -> Any:
     @functools.wraps(cls.__init__)
     def new(kind: type, *args: Any, **kwargs: Any) -> Any:
         arguments = _by_key(args, kwargs)
-        if any(map(_is_deferred, _leaves(arguments))):
+        if _is_deferred(arguments):
             return _defer(kind, arguments)
         return object.__new__(kind)
 
@@ -100,7 +99,11 @@ def _is_dask(value: object) -> bool:
 
 
 def _is_deferred(value: object) -> bool:
-    return is_typetracer(value) or isinstance(value, LazyInstance) or _is_dask(value)
+    if isinstance(value, ak.Array):
+        return is_typetracer(value)
+    if isinstance(value, Mapping):
+        return any(map(_is_deferred, value.values()))
+    return isinstance(value, LazyInstance) or _is_dask(value)
 
 
 def _leaves(value: Any) -> Iterator[Any]:

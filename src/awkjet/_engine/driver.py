@@ -21,7 +21,7 @@ from awkjet._arrays.outward.columns import Buffer, Column, buffers_of, layout_of
 from awkjet._arrays.outward.wrapping import wrap
 from awkjet._cores import thread_count
 from awkjet._engine.plan import AnyPlan
-from awkjet._engine.threads import Chunk, map_chunks, split_by_cost
+from awkjet._engine.threads import LEAST_CHUNK_COST, Chunk, map_chunks, split_by_cost
 from awkjet._kernels.compiler import Floats, Ints, Scratch
 from awkjet._kernels.history import History
 from awkjet._kernels.kinematics import Particles
@@ -101,13 +101,19 @@ class Driver:
         *,
         clusters: bool = True,
     ) -> None:
-        self.lists, self._threads = lists, thread_count(threads)
+        self.lists = lists
         self._plan = plan if clusters else None
         if plan:
-            for limit, reason in plan.limits:
-                lists.refuse_above(limit, reason)
             cost = cost + plan.cost(lists.counts)
-        self._chunks = split_by_cost(cost, self._threads)
+        total = float(cost.sum())
+        if total < LEAST_CHUNK_COST:  # no limit is near, and no thread would pay
+            self._threads = thread_count(1 if threads is None else threads)
+            self._chunks = [Chunk(0, len(cost), total)]
+        else:
+            for limit, reason in plan.limits if plan else ():
+                lists.refuse_above(limit, reason)
+            self._threads = thread_count(threads)
+            self._chunks = split_by_cost(cost, self._threads)
         self._kept: dict[Chunk, History] = {}
 
     def keep_histories(self) -> None:

@@ -23,11 +23,14 @@ def ghost_scale(definition: Definition) -> float:
 
 
 class JointEvents:
-    """Events with room for ghosts after their real particles. Write those, then cluster."""
+    """Events with room for ghosts after their real particles. Write those, then cluster.
+
+    An event without ghosts is left empty.
+    """
 
     def __init__(self, real: Batch, definition: Definition, n_ghosts: Ints) -> None:
-        self._real = real
-        self.offsets = real.history.offsets + offsets_of(n_ghosts)
+        self._real, self._n_real = real, np.diff(real.offsets) * (n_ghosts > 0)
+        self.offsets = offsets_of(self._n_real + n_ghosts)
         self.ghost_starts = self.offsets[1:] - n_ghosts
         # The user's strategy may be far too slow for so many ghosts, so take the default.
         self._plan = plan_for(definition)
@@ -42,7 +45,12 @@ class JointEvents:
         """The joint history, and for each of its inputs the real node that hosts it."""
         real = self._real
         joint.copy_lists(
-            real.offsets, real.particles, 1.0, self.offsets[:-1], self.particles
+            real.particles,
+            real.offsets,
+            self._n_real,
+            1.0,
+            self.particles,
+            self.offsets,
         )
         history = self._plan.history(real.scratch, self.offsets, self.particles)
         hosts = np.empty(self.offsets[-1], np.int32)

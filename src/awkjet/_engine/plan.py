@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import TypeAlias
 
 import numpy as np
@@ -29,29 +30,19 @@ class Plan:
         ordered: bool = True,  # or else tied steps to the beam come in any order
     ) -> None:
         self.definition = definition
-        self._measure = measure or definition.measure()
+        self.measure = measure or definition.measure()
         self._scheme = definition.scheme()
         self._orders_jets = ordered and definition.has_equal_beam_distances
         self._strategies, self._longest_abreast, self.limits, self.cost = (
-            choose_strategy(strategy, definition, self._measure)
+            choose_strategy(strategy, definition, self.measure)
         )
 
     def history(self, scratch: Scratch, offsets: Ints, particles: Particles) -> History:
         """Cluster some events."""
-        scheme = self.definition.recombination
-        if scheme in ("pt", "pt2", "Et", "Et2"):
-            given, particles = (
-                particles,
-                Particles.allocate(len(particles.px), angles=True),
-            )
-            recombination.make_massless(scheme.startswith("Et"), given, particles)
+        particles = as_clustered(self.definition, particles)
         history = History.allocate(offsets)
-        scratch.expect(_SCRATCH_PER_PARTICLE * int(np.diff(offsets).max(initial=0)))
-        rules, short = (
-            (self._measure, self._scheme),
-            np.empty(len(offsets) - 1, np.int64),
-        )
-        n_short = 0
+        rules = self.measure, self._scheme
+        short, n_short = np.empty(len(offsets) - 1, np.int64), 0
         if self._longest_abreast:
             arguments = self._longest_abreast, particles, history, short
             n_short = scratch.run(abreast.choose_short_lists, *arguments)
@@ -62,15 +53,32 @@ class Plan:
         for strategy in self._strategies if n_short < len(short) else ():
             if PENDING not in history.n_steps:
                 break
+            scratch.expect(_SCRATCH_PER_PARTICLE * int(np.diff(offsets).max()))
             scratch.run(merge_loop.cluster_events, *rules, strategy, particles, history)
         if self._orders_jets:
             scratch.run(tree.order_final_jets, history)
         return history
 
 
+def as_clustered(definition: Definition, particles: Particles) -> Particles:
+    """Some recombination schemes begin by making their inputs massless."""
+    scheme = definition.recombination
+    if scheme not in ("pt", "pt2", "Et", "Et2"):
+        return particles
+    massless = Particles.allocate(len(particles.px), angles=True)
+    recombination.make_massless(scheme.startswith("Et"), particles, massless)
+    return massless
+
+
 AnyPlan: TypeAlias = Plan | ConePlan
 
 
+@functools.lru_cache(maxsize=64)
+def reclustering_plan(definition: Definition) -> Plan:
+    return Plan(definition)
+
+
+@functools.lru_cache(maxsize=64)
 def plan_for(
     definition: Definition, strategy: str = "auto", *, ordered: bool = False
 ) -> AnyPlan:

@@ -27,6 +27,7 @@ LARGEST_ANGLE = 1e8
 # FastJet likewise the rapidity. Others only mark the direction, with 999.9 or with 1e11.
 ROOT_BEAM_ETA = 22756.0
 _LEAST_MARK, _LARGEST_STORED = 999.0, 1e10
+_AHEAD = 256  # particles: this is where the input first comes from main memory
 _PADDING = 99.0
 _ROUNDER = 1.5 * 2**52  # adding this and taking it away rounds to a whole number
 
@@ -128,6 +129,7 @@ def first_invalid(coordinates: Coordinates, given: Particles, result: Particles)
     second_limit = LARGEST_ANGLE if coordinates.pt_phi else LARGEST_MOMENTUM
     third_limit = LARGEST_ANGLE if coordinates.theta else LARGEST_MOMENTUM
     for start in range(0, len(given.px), WIDTH):
+        given.prefetch(start + _AHEAD)
         p = given.momenta_from(start)
         valid = (abs(p.px) <= LARGEST_MOMENTUM) & (abs(p.py) <= second_limit)
         valid &= (abs(p.pz) <= third_limit) & (abs(p.E) <= LARGEST_MOMENTUM)

@@ -35,10 +35,11 @@ class History(Struct):
 
     @classmethod
     def allocate(cls, offsets: Ints) -> History:
-        n_inputs = int(offsets[-1])
-        return cls(
+        n_inputs, n_steps = int(offsets[-1]), np.empty(len(offsets) - 1, np.int64)
+        n_steps.fill(PENDING)
+        return cls.unchecked(
             offsets=offsets,
-            n_steps=np.full(len(offsets) - 1, PENDING),
+            n_steps=n_steps,
             first=np.empty(n_inputs, np.int32),
             second=np.empty(n_inputs, np.int32),
             distance=np.empty(n_inputs),

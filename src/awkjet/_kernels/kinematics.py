@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from awkjet._kernels.compiler import Floats, Struct, inline
+from awkjet._kernels.compiler import Floats, Struct, inline, prefetch
 from awkjet._kernels.compiler.simd import (
     Vec,
     any_of,
@@ -147,7 +147,7 @@ class Particles(Struct):
     @classmethod
     def allocate(cls, length: int, *, angles: bool = False) -> Particles:
         names = Momentum._fields + (Angles._fields if angles else ())
-        return cls(**{name: np.empty(length) for name in names})
+        return cls.unchecked(**{name: np.empty(length) for name in names})
 
     def columns(self) -> dict[str, Floats]:
         return {name: getattr(self, name) for name in Momentum._fields}
@@ -160,6 +160,11 @@ class Particles(Struct):
             load_up_to_end(self.pz, start),
             load_up_to_end(self.E, start),
         )
+
+    @inline
+    def prefetch(self, at: int) -> None:
+        for column in (self.px, self.py, self.pz, self.E):
+            prefetch(column, at)
 
     @inline
     def angles_from(self, start: int, momenta: Momentum) -> Angles:

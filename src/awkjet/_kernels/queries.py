@@ -29,7 +29,9 @@ class Selection(Struct):
     @classmethod
     def allocate(cls, history: History) -> Selection:
         offsets = np.zeros(len(history.offsets), np.int64)
-        return cls(offsets=offsets, nodes=np.empty(len(history.first) + 1, np.int32))
+        return cls.unchecked(
+            offsets=offsets, nodes=np.empty(len(history.first) + 1, np.int32)
+        )
 
     @inline
     def nodes_of(self, number: int) -> Indices:

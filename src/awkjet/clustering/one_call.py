@@ -12,7 +12,7 @@ from awkjet._arrays.lazy import lazy
 from awkjet._arrays.outward import columns
 from awkjet._arrays.outward.columns import Column
 from awkjet._engine.areas import AreaMethod, area_method
-from awkjet._engine.association import Association, associations_of
+from awkjet._engine.association import Association
 from awkjet._engine.driver import Batch, Driver
 from awkjet._engine.plan import plan_for
 from awkjet._engine.selections import JetRequest, jet_records, resolution_of
@@ -110,7 +110,7 @@ def cluster(
         raise ValueError(msg)
     methods = [] if area is None else [area_method(chosen, area_definition(area))]
     lists = ParticleLists(particles)
-    associations = associations_of(chosen, lists, ghosts)
+    associations = [] if ghosts is None else [Association(chosen, lists, ghosts)]
     extras: list[AreaMethod | Association] = [*methods, *associations]
 
     def work(batch: Batch) -> Column:
@@ -123,5 +123,5 @@ def cluster(
 
     cost = sum(extra.cost(lists.counts) for extra in extras)
     return Driver(lists, threads, plan, cost).run(
-        work, *(x.array for x in associations)
+        work, *(array for x in associations for array in x.arrays)
     )

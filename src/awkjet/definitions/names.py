@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
+from collections.abc import Callable
 from typing import Any
 
 from awkjet._checks import check_choice
@@ -41,6 +43,11 @@ def definition(algorithm: str | Definition = "antikt", **parameters: Any) -> Def
             raise ValueError(msg)
         return algorithm
     cls = BY_NAME[check_choice("algorithm", algorithm, BY_NAME, ALIASES)]
+    is_plain = all(type(value) in (float, int, str) for value in given.values())
+    return (_remembered if is_plain else _build)(cls, **given)
+
+
+def _build(cls: type[Definition], **given: Any) -> Definition:
     if cls is GenKt:
         given.setdefault("R", AntiKt.R)
     _check_names(cls, given)
@@ -52,6 +59,11 @@ def definition(algorithm: str | Definition = "antikt", **parameters: Any) -> Def
         msg = f"{cls.name} needs {' and '.join(missing)}, as in {call}"
         raise ValueError(msg)
     return cls(**given)
+
+
+_remembered: Callable[..., Definition] = functools.lru_cache(maxsize=64, typed=True)(
+    _build
+)
 
 
 def _check_names(cls: type[Definition], given: dict[str, Any]) -> None:

@@ -14,7 +14,7 @@ from awkjet._arrays.outward.columns import Column
 from awkjet._checks import check_choice, check_flag, check_number
 from awkjet._engine.driver import Batch
 from awkjet._engine.per_jet import groom, per_jet
-from awkjet._engine.plan import Plan
+from awkjet._engine.plan import reclustering_plan
 from awkjet._engine.seeds import WHOLE_JET
 from awkjet._engine.selections import hardest_jets
 from awkjet._kernels.compiler import Floats, Ints
@@ -121,7 +121,7 @@ def soft_drop(
         batch.run(decluster, batch.history, condition, jets, splittings)
         return {"z_g": z, "R_g": angle, "mu": mu}
 
-    return groom(particles, threads, select, Plan(chosen), constituents)
+    return groom(particles, threads, select, reclustering_plan(chosen), constituents)
 
 
 @lazy
@@ -195,7 +195,7 @@ def lund(
     >>> ak.round(lund(jet).kt, 6).tolist()
     [[12.0]]
     """
-    plan = Plan(reclustering(algorithm, recombination=recombination))
+    plan = reclustering_plan(reclustering(algorithm, recombination=recombination))
     secondary = check_flag("secondary", secondary)
 
     def work(batch: Batch) -> Column:

@@ -11,7 +11,7 @@ from awkjet._arrays.lazy import lazy
 from awkjet._checks import check_count, check_number
 from awkjet._engine.driver import Batch
 from awkjet._engine.per_jet import groom
-from awkjet._engine.plan import Plan
+from awkjet._engine.plan import Plan, reclustering_plan
 from awkjet._kernels.queries import Selection
 from awkjet._kernels.substructure.pruning import Pruning
 from awkjet._kernels.substructure.reclustered import select_hardest
@@ -94,7 +94,7 @@ def _keep(
     def select(batch: Batch, jets: Selection) -> None:
         batch.run(join_subjets, batch.history, pt_fraction, n_hardest, jets)
 
-    return groom(particles, threads, select, Plan(subjets), constituents)
+    return groom(particles, threads, select, reclustering_plan(subjets), constituents)
 
 
 @lazy

@@ -13,7 +13,7 @@ from awkjet._arrays.outward.columns import Column
 from awkjet._checks import check_count
 from awkjet._engine.driver import Batch
 from awkjet._engine.per_jet import one_or_several, per_jet
-from awkjet._engine.plan import Plan
+from awkjet._engine.plan import reclustering_plan
 from awkjet._engine.seeds import WHOLE_JET
 from awkjet._engine.selections import JetRequest, resolution_of
 from awkjet._engine.strategies import MOST_PARTICLES
@@ -76,7 +76,7 @@ def exclusive_subjets(
     resolution.cut *= (check_radius("R0", R0) / WHOLE_JET) ** 2
     resolution.fewest = 1  # no dcut may send the whole jet to the beam
     request = JetRequest(resolution, 0.0, constituents)
-    return per_jet(particles, threads, request.answer, Plan(chosen))
+    return per_jet(particles, threads, request.answer, reclustering_plan(chosen))
 
 
 @lazy
@@ -125,4 +125,4 @@ def splitting_scale(
             n, {f"sqrt_d{k}{k + 1}": scales(batch, k) for k in counts}
         )
 
-    return per_jet(particles, threads, work, Plan(Kt(WHOLE_JET)))
+    return per_jet(particles, threads, work, reclustering_plan(Kt(WHOLE_JET)))

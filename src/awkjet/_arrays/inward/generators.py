@@ -12,14 +12,14 @@ from awkjet._arrays.inward.readers import (
     field_reader,
     reader_through,
 )
-from awkjet._arrays.layouts import Where, records_in
+from awkjet._arrays.layouts import Where, field_of, records_in
 from awkjet._recognition.generators import Labels, find_labels
 
 
 def labels_of(records: Content) -> Labels:
     found = find_labels(tuple(records.fields))
     return Labels._make(
-        name if name and dtype_of(records.content(name)) is not None else None
+        name if name and dtype_of(field_of(records, name)) is not None else None
         for name in found
     )
 

@@ -34,11 +34,11 @@ _MISSING = {
 def momentum_reader(layout: Content) -> Callable[[Where], Particles]:
     """A function from positions in a layout of particles to their checked momenta."""
     read = reader_through(layout, _record_reader, _MISSING)
-    return lambda where: Particles(**read(where))
+    return lambda where: Particles.unchecked(**read(where))
 
 
 def to_cartesian(coordinates: tuple[str, ...], columns: Sequence[Floats]) -> Particles:
-    """Convert columns in the order of a `Reading`, without checking them."""
+    """Convert contiguous float64 columns in the order of a `Reading`, without checking them."""
     given = _as_given(columns)
     if coordinates == Momentum._fields:
         return given
@@ -48,7 +48,8 @@ def to_cartesian(coordinates: tuple[str, ...], columns: Sequence[Floats]) -> Par
 
 
 def _as_given(columns: Sequence[Floats]) -> Particles:
-    return Particles(**dict(zip(Momentum._fields, columns, strict=True)))
+    px, py, pz, energy = columns
+    return Particles.unchecked(px=px, py=py, pz=pz, E=energy)
 
 
 @functools.cache

@@ -12,7 +12,7 @@ from awkjet._arrays.fields import reading_of, refusal, refuse_vertices
 from awkjet._arrays.inward.momenta import to_cartesian
 from awkjet._arrays.inward.normalise import zip_lists
 from awkjet._arrays.inward.readers import field_reader
-from awkjet._arrays.layouts import records_of
+from awkjet._arrays.layouts import field_of, records_of
 from awkjet._arrays.marks import RECORD_NAME
 from awkjet._kernels.compiler import Floats
 from awkjet._kernels.conversion import ROOT_BEAM_ETA
@@ -42,7 +42,7 @@ def name_records(layout: Content, columns: Meanings | None, mass: Any) -> Conten
             return None
         records = _unnested(item)
         names = understand(records)[0].columns
-        is_flat = all(records.form.content(name).purelist_depth == 1 for name in names)
+        is_flat = all(field_of(records, name).purelist_depth == 1 for name in names)
         return records if is_flat else zip_lists(records, names)
 
     def rename(item: Content, **_: Any) -> Content | None:

@@ -12,7 +12,7 @@ from awkward.contents import Content
 from awkjet._arrays.fields import reading_of
 from awkjet._arrays.inward.momenta import to_cartesian
 from awkjet._arrays.inward.readers import field_reader
-from awkjet._arrays.layouts import enclosed, like, records_in
+from awkjet._arrays.layouts import enclosed, field_of, like, records_in
 from awkjet._arrays.structure import Structure
 from awkjet._kernels.compiler import Floats
 from awkjet._kernels.kinematics import Momentum
@@ -113,7 +113,7 @@ def _holds_particles(layout: Content) -> bool:
         return all(map(_holds_particles, layout.contents))
     if layout.is_record:
         names = reading_of(layout).columns
-        return all(layout.form.content(name).purelist_depth == 1 for name in names)
+        return all(field_of(layout, name).purelist_depth == 1 for name in names)
     if layout.is_numpy or layout.is_unknown:
         return bool(layout.is_unknown)
     return _holds_particles(layout.content)

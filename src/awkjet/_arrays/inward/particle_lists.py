@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
-from awkward.contents import Content, RegularArray
+from awkward.contents import Content, ListOffsetArray, RegularArray
 
 from awkjet._arrays.inward.further import further_reader
 from awkjet._arrays.inward.generators import label_reader, labels_in
@@ -46,10 +46,8 @@ class ParticleLists:
         if lists.is_regular:
             lists = lists.to_ListOffsetArray64(start_at_zero=True)
         self.content = lists.content
-        self.starts: Ints = np.asarray(lists.starts.data).astype(np.int64, copy=False)
-        self.counts: Ints = (
-            np.asarray(lists.stops.data)[: len(self.starts)] - self.starts
-        )
+        self._are_packed = isinstance(lists, ListOffsetArray)
+        self.starts, self.counts = _starts_and_counts(lists)
         self._read = momentum_reader(self.content)
         self._read_fields = further_reader(self.content, fields)
         labels = labels_in(self.content) if summed else []
@@ -77,7 +75,9 @@ class ParticleLists:
     def where(self, start: int, stop: int) -> tuple[Ints, Where]:
         """The offsets of some lists, and the places of their particles in the content."""
         starts, offsets = self.starts[start:stop], offsets_of(self.counts[start:stop])
-        if offsets[-1] and (starts - offsets[:-1] == starts[0]).all():
+        if offsets[-1] and (
+            self._are_packed or (starts - offsets[:-1] == starts[0]).all()
+        ):
             return offsets, slice(starts[0], starts[0] + offsets[-1])
         return offsets, positions(starts, offsets)
 
@@ -144,6 +144,16 @@ class ParticleLists:
         """One result for each list in the input's structure, as the only entry of an array."""
         layout = self.structure.wrap(results)
         return layout if self.is_one_list else enclosed(layout)
+
+
+def _starts_and_counts(lists: Content) -> tuple[Ints, Ints]:
+    if isinstance(
+        lists, ListOffsetArray
+    ):  # whose own starts and stops are slow to make
+        offsets = np.asarray(lists.offsets.data, np.int64)
+        return offsets[:-1], offsets[1:] - offsets[:-1]
+    starts = np.asarray(lists.starts.data, np.int64)
+    return starts, np.asarray(lists.stops.data)[: len(starts)] - starts
 
 
 def _are_particles(layout: Content) -> bool:

@@ -13,7 +13,7 @@ import numpy as np
 import numpy.typing as npt
 from awkward.contents import Content
 
-from awkjet._arrays.layouts import Mask, Where, index_follower
+from awkjet._arrays.layouts import Mask, Where, field_of, index_follower
 from awkjet._kernels.compiler import Ints
 
 Values: TypeAlias = dict[str, npt.NDArray[Any]]
@@ -84,7 +84,7 @@ def field_reader(
     records: Content, name: str, dtype: npt.DTypeLike | None = np.float64
 ) -> Callable[[Where], tuple[npt.NDArray[Any], Mask | None]]:
     """A field's values, with zero where one is missing, and which exist if not all."""
-    layout = records.content(name)
+    layout = field_of(records, name)
     if dtype_of(layout) is None:
         msg = f"the field {name} must hold real numbers, not {layout.form.type}"
         raise TypeError(msg)

@@ -30,6 +30,11 @@ class Buffer(NamedTuple):
     span: int | None = None  # of positions: how many places this chunk has for them
     is_offsets: bool = False  # then the first value repeats the previous chunk's last
 
+    def cut_to(self, length: int | None) -> Buffer:
+        if length is None:
+            return self
+        return self._replace(values=self.values[: length + self.is_offsets])
+
 
 class Nested(NamedTuple):
     """A column that is made of other columns."""
@@ -38,18 +43,22 @@ class Nested(NamedTuple):
     build: Callable[..., Content]  # from a layout for each column, or a buffer's values
     length: int | None = None  # of the parts, if it is not the column's own
 
+    def sized_parts(
+        self, length: int | None
+    ) -> list[tuple[Column | Buffer, int | None]]:
+        inner = length if self.length is None else self.length
+        return [(x, length if isinstance(x, Buffer) else inner) for x in self.parts]
+
 
 Column: TypeAlias = Nested | Array
 
 
 def buffers_of(column: Column | Buffer, length: int | None = None) -> Iterator[Buffer]:
     if isinstance(column, Nested):
-        for part in column.parts:
-            own = column.length is None or isinstance(part, Buffer)
-            yield from buffers_of(part, length if own else column.length)
+        for part, size in column.sized_parts(length):
+            yield from buffers_of(part, size)
     elif isinstance(column, Buffer):
-        stop = None if length is None else length + column.is_offsets
-        yield column._replace(values=column.values[:stop])
+        yield column.cut_to(length)
     else:
         yield Buffer(column[:length])
 
@@ -115,6 +124,10 @@ def picks(objects: Content, positions: Ints, *, constituents: bool = False) -> C
     )
 
 
-def whole(column: Column) -> Content:
+def whole(column: Column | Buffer, length: int | None = None) -> Any:
     """The layout of a column that needs no joining."""
-    return layout_of(column, (buffer.values for buffer in buffers_of(column)))
+    if isinstance(column, Nested):
+        return column.build(*[whole(*part) for part in column.sized_parts(length)])
+    if isinstance(column, Buffer):
+        return column.cut_to(length).values
+    return contents.NumpyArray(column[:length])

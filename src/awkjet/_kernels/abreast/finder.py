@@ -12,13 +12,11 @@ import math
 
 import numpy as np
 
-from awkjet._kernels.strategies import Finder
 from awkjet._kernels.abreast.histories import LaneHistories
 from awkjet._kernels.compiler import (
     Floats,
     Ints,
     Scratch,
-    Struct,
     inline,
     new,
     outline,
@@ -41,6 +39,7 @@ from awkjet._kernels.compiler.simd import (
 from awkjet._kernels.history import BEAM
 from awkjet._kernels.measures import Measure
 from awkjet._kernels.points import Point, Points, new_points
+from awkjet._kernels.strategies import Finder
 from awkjet._kernels.strategies.nearest import Nearest, improved
 
 # Half a link is a *tag*: a node above its slot. The partner's is the upper half.
@@ -91,12 +90,8 @@ class LaneFinder(Finder):
             slot += WIDTH
 
     @outline
-    def start(self, measure: Measure) -> None:
-        """Find the first keys.
-
-        Each pair is left to its member with the smaller f, which keeps the keys as large, and
-        so as seldom out of date, as they can be.
-        """
+    def find_first_keys(self, measure: Measure) -> None:
+        """Each pair is left to its member with the smaller f, as in `tiled/search.py`."""
         points, keys, links = self.points, self.keys, self.links
         for at in range(0, self.end, WIDTH):
             point, tag = points.load_from(at), load(links, at)

@@ -97,7 +97,7 @@ def cluster_abreast(
                 measure, scheme, particles, history.offsets[number], event, points
             )
             finder.fill_lane(lane, points, event.n_inputs, measure.USES_W)
-        finder.start(measure)
+        finder.find_first_keys(measure)
         scale = measure.veto_scale(events)
         while True:
             take_step(measure, scheme, finder, events, scale)

@@ -14,13 +14,17 @@ from awkjet._kernels.queries import Selection, find_owners
 def find_jets_of_hosts(
     scratch: Scratch, history: History, jets: Selection, offsets: Ints, hosts: Indices
 ) -> None:
-    """Replace each host by the place in ``jets.nodes`` of its jet, or by NO_HOST."""
-    event = new(scratch, EventHistory)
+    """Replace each host by the place in ``jets.nodes`` of its jet, or by NO_HOST.
+
+    There is a list of hosts for each event, and then again for each further collection.
+    """
+    event, n_events = new(scratch, EventHistory), len(history.n_steps)
     owner = take(scratch, 2 * history.largest_event(), np.int32)
-    for number in range(len(history.n_steps)):
+    for number in range(n_events):
         history.open(number, event)
         find_owners(event, jets.nodes_of(number), owner)
-        for k in range(offsets[number], offsets[number + 1]):
-            if hosts[k] != NO_HOST:
-                place = owner[hosts[k]]
-                hosts[k] = jets.offsets[number] + place - 1 if place else NO_HOST
+        for own in range(number, len(offsets) - 1, n_events):
+            for k in range(offsets[own], offsets[own + 1]):
+                if hosts[k] != NO_HOST:
+                    place = owner[hosts[k]]
+                    hosts[k] = jets.offsets[number] + place - 1 if place else NO_HOST

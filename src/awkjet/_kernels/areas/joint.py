@@ -39,12 +39,17 @@ _REAL = -(2**31)  # a count of ghosts that no number of them brings up to zero
 
 @kernel
 def copy_lists(
-    offsets: Ints, source: Particles, factor: float, starts: Ints, joint: Particles
+    source: Particles,
+    origins: Ints,
+    counts: Ints,
+    factor: float,
+    joint: Particles,
+    starts: Ints,
 ) -> None:
     """Scale each list's momenta into the joint events, from its start onwards."""
-    for number in range(len(starts)):
-        for k in range(offsets[number], offsets[number + 1]):
-            at = starts[number] + k - offsets[number]
+    for number in range(len(counts)):
+        for k in range(origins[number], origins[number] + counts[number]):
+            at = starts[number] + k - origins[number]
             px, py, pz, energy = source.momentum(k)
             scaled = Momentum(factor * px, factor * py, factor * pz, factor * energy)
             joint.set_momentum(at, scaled)
@@ -146,6 +151,8 @@ def find_hosts(scratch: Scratch, real: History, joint: History, hosts: Indices) 
     for number in range(len(real.n_steps)):
         real.open(number, matching.real)
         joint.open(number, matching.joint)
+        if not matching.joint.n_inputs:
+            continue
         matching.start()
         for step in range(matching.joint.n_steps):
             scratch.check_stop()

@@ -1,4 +1,4 @@
-"""Where the nodes of an event's history are on the cylinder."""
+"""Where the nodes of an event's history are on the cylinder, and how long they live."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from awkjet._kernels.compiler import (
     take,
 )
 from awkjet._kernels.compiler.simd import WIDTH, deinterleave, load_up_to_end, store
-from awkjet._kernels.history import EventHistory
+from awkjet._kernels.history import BEAM, EventHistory
 from awkjet._kernels.kinematics import Momentum, angles_of, pt_squared
 
 NO_HOST = -1
@@ -49,6 +49,20 @@ def new_places(scratch: Scratch, n_nodes: int) -> Places:
     places.pt2 = take(scratch, n_nodes + WIDTH, np.float64)
     places.owner = take(scratch, n_nodes, np.int32)
     return places
+
+
+@inline
+def find_lives(event: EventHistory, births: Floats, limits: Floats) -> None:
+    """For each node, the running maximum at its birth and the largest distance in its life."""
+    for node in range(event.n_inputs + event.n_steps):
+        births[node] = limits[node] = 0.0
+    running = 0.0
+    for step in range(event.n_steps):
+        distance, made = event.distance[step], event.n_inputs + step
+        births[made] = running = max(running, distance)
+        for node in (event.first[step], event.second[step]):
+            if node != BEAM:
+                limits[node] = distance if node == made - 1 else running
 
 
 @inline

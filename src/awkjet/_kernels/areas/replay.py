@@ -18,7 +18,7 @@ import math
 import numpy as np
 
 from awkjet._kernels.areas.lattice import Lattice, Patch
-from awkjet._kernels.areas.nodes import FARTHEST, NO_HOST, new_places
+from awkjet._kernels.areas.nodes import FARTHEST, NO_HOST, find_lives, new_places
 from awkjet._kernels.areas.sums import NodeAreas
 from awkjet._kernels.compiler import (
     Floats,
@@ -33,7 +33,7 @@ from awkjet._kernels.compiler import (
 )
 from awkjet._kernels.compiler.simd import WIDTH, load, maximum, select, store
 from awkjet._kernels.elementary import PI
-from awkjet._kernels.history import BEAM, EventHistory, History
+from awkjet._kernels.history import EventHistory, History
 from awkjet._kernels.kinematics import Particles, delta_r_squared
 from awkjet._kernels.measures import momentum_factor
 from awkjet._kernels.queries import Selection
@@ -118,20 +118,6 @@ def _new_canvas(scratch: Scratch, lattice: Lattice) -> Canvas:
     return canvas
 
 
-@inline
-def _find_lives(event: EventHistory, births: Floats, limits: Floats) -> None:
-    """For each node, the running maximum at its birth and the largest distance in its life."""
-    for node in range(event.n_inputs + event.n_steps):
-        births[node] = limits[node] = 0.0
-    running = 0.0
-    for step in range(event.n_steps):
-        distance, made = event.distance[step], event.n_inputs + step
-        births[made] = running = max(running, distance)
-        for node in (event.first[step], event.second[step]):
-            if node != BEAM:
-                limits[node] = distance if node == made - 1 else running
-
-
 @kernel
 def replay_ghosts(
     scratch: Scratch,
@@ -156,7 +142,7 @@ def replay_ghosts(
         n_ghosts = canvas.prepare(
             lattice.patch_for(event, places, jets.nodes_of(number))
         )
-        _find_lives(event, births, limits)
+        find_lives(event, births, limits)
         for node in range(n_nodes):
             if limits[node] > 0.0 and lattice.can_reach(places.y[node]):
                 scratch.check_stop()

@@ -16,6 +16,7 @@ from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
+import numpy as np
 from llvmlite.binding import ffi
 from numba import types
 from numba.core.compiler import Compiler, CompileResult
@@ -89,7 +90,8 @@ def outline(function: Callable[P, T]) -> Callable[P, T]:
 
 def kernel(function: Callable[P, T]) -> Callable[P, T]:
     """Compile a function on first use, cache it on disk, and run it without the GIL."""
-    compiled: dict[tuple[types.Type, ...], Callable[..., T]] = {}
+    compiled: dict[tuple[Any, ...], Callable[..., T]] = {}
+    of_signature = functools.cache(functools.partial(_load_or_compile, function))
     parameters = inspect.signature(function)
     n_parameters = len(parameters.parameters)
 
@@ -99,14 +101,21 @@ def kernel(function: Callable[P, T]) -> Callable[P, T]:
             bound = parameters.bind(*args, **kwargs)
             bound.apply_defaults()
             args = tuple(bound.arguments.values())
-        signature = tuple(map(type_of, args))
-        if signature not in compiled:
+        # Numba's own types are slow to hash.
+        key = tuple(
+            [_array_key(x) if isinstance(x, np.ndarray) else type(x) for x in args]
+        )
+        if key not in compiled:
             with global_compiler_lock:
-                if signature not in compiled:
-                    compiled[signature] = _load_or_compile(function, signature)
-        return compiled[signature](*args)
+                if key not in compiled:
+                    compiled[key] = of_signature(tuple(map(type_of, args)))
+        return compiled[key](*args)
 
     return call
+
+
+def _array_key(array: Any) -> tuple[Any, ...]:
+    return array.dtype, array.ndim, array.flags.c_contiguous
 
 
 def _load_or_compile(function: Any, signature: tuple[types.Type, ...]) -> Any:

@@ -7,6 +7,7 @@ no formula for a kernel's memory has to be kept in step with its code.
 
 from __future__ import annotations
 
+import ctypes
 from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -44,7 +45,7 @@ class Scratch(Struct):
 
     @classmethod
     def create(cls, stop: Ints) -> Scratch:
-        return cls(block=aligned_bytes(_FIRST_SIZE), used=0, stop=stop)
+        return cls.unchecked(block=aligned_bytes(_FIRST_SIZE), used=0, stop=stop)
 
     def expect(self, size: int) -> None:
         """Grow at once: each attempt that runs out has touched pages for nothing."""
@@ -74,7 +75,7 @@ class Scratch(Struct):
 def aligned_bytes(size: int) -> npt.NDArray[np.uint8]:
     """Uninitialised memory that starts on a cache line."""
     block = np.empty(size + _ALIGNMENT, np.uint8)
-    start = -block.ctypes.data % _ALIGNMENT
+    start = -ctypes.addressof(ctypes.c_char.from_buffer(block.data)) % _ALIGNMENT
     return block[start : start + size]
 
 

@@ -13,7 +13,7 @@ from __future__ import annotations
 import functools
 import operator
 import typing
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import numpy.typing as npt
@@ -46,17 +46,16 @@ _SCALARS = {
     int: types.int64,
     **dict.fromkeys([float, np.float32, np.float64], types.float64),
 }
+_KINDS = dict(_SCALARS)  # and each struct's class
 
 
 def type_of(value: Any) -> types.Type:
     """How a kernel sees a value from Python. Much quicker than `numba.typeof`."""
-    if scalar := _SCALARS.get(type(value)):
-        return scalar
     if isinstance(value, np.ndarray):
         if value.ndim == 1 and value.flags.c_contiguous:
             return span_of(value.dtype)
-    elif isinstance(value, Struct):
-        return value.numba_type
+    elif kind := _KINDS.get(type(value)):
+        return kind
     msg = f"a kernel takes flat, contiguous arrays, structs and numbers, not {value!r}"
     raise TypeError(msg)
 
@@ -100,18 +99,24 @@ class Struct(metaclass=_Meta):
     numba_type: ClassVar[StructType]
 
     def __init_subclass__(cls) -> None:
-        cls.numba_type = StructType(cls)
+        cls.numba_type = _KINDS[cls] = StructType(cls)
 
     def __init__(self, **values: Any) -> None:
-        fields = _fields(type(self))
+        fields, required = _fields(type(self)), _required(type(self))
         for name, value in values.items():
             if type_of(value) is not fields.get(name):  # spares most values a call
                 _check_field(type(self), name, fields.get(name), value)
         self.__dict__.update(values)
-        for name in fields:
-            if name not in values and not hasattr(self, name):
-                msg = f"{type(self).__name__} needs a value for {name!r}"
-                raise TypeError(msg)
+        if not values.keys() >= required:
+            msg = f"{type(self).__name__} needs a value for {min(required - values.keys())!r}"
+            raise TypeError(msg)
+
+    @classmethod
+    def unchecked(cls, **values: Any) -> Self:
+        """Quicker, for a caller that has just made the arrays with the right types."""
+        struct = object.__new__(cls)
+        struct.__dict__.update(values)
+        return struct
 
     def __setattr__(self, name: str, value: Any) -> None:
         _check_field(type(self), name, _fields(type(self)).get(name), value)
@@ -144,6 +149,11 @@ def _fields(cls: type[Struct]) -> dict[str, types.Type]:
         if hasattr(cls, name):
             _check_field(cls, name, field, getattr(cls, name))
     return fields
+
+
+@functools.cache
+def _required(cls: type[Struct]) -> frozenset[str]:
+    return frozenset(name for name in _fields(cls) if not hasattr(cls, name))
 
 
 def _field_type(hint: Any) -> types.Type:
