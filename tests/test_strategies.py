@@ -106,7 +106,7 @@ def test_auto_leaves_only_clumps_to_delaunay(monkeypatch):
     random = np.random.default_rng(3)
     spread = events.uniform(random, 8000)
     spot = cartesian(random.uniform(1, 2, 8000), *random.normal(1, 1e-5, (2, 8000)))
-    particles = batch([spread, np.concatenate([spot, spread[:100]]), spread[:50]])
+    particles = batch([spread, np.concatenate([spot, spread[:100]]), spread[:500], spread[:50]])
     pending, cluster_events = [], merge_loop.cluster_events
 
     def spy(scratch, measure, scheme, strategy, inputs, history):
@@ -117,8 +117,8 @@ def test_auto_leaves_only_clumps_to_delaunay(monkeypatch):
     monkeypatch.setattr(merge_loop, "cluster_events", spy)
     jets = awkjet.cluster(particles, "kt", threads=1)
     assert pending == [
-        ("Tiled", [True, True, True]),
-        ("Delaunay", [False, True, False]),
+        ("Tiled", [True, True, True, False]),
+        ("Delaunay", [False, True, False, False]),
     ]
     assert ak.array_equal(jets, awkjet.cluster(particles, "kt", strategy="tiled"))
 
@@ -155,7 +155,7 @@ def accepts(scratch, measure, scheme, strategy, particles, history):
     event = new(scratch, EventHistory)
     history.open(0, event)
     points = finder.input_points()
-    n = merge_loop._load_inputs(measure, scheme, particles, 0, event, points)
+    n = merge_loop.load_inputs(measure, scheme, particles, 0, event, points)
     return finder.start(measure, event, n)
 
 
