@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import argparse
 
+from support.fastjet_cpp import BuildError
+
 from . import (
     drop_in,
     family,
@@ -18,7 +20,6 @@ from . import (
     substructure,
     sweep,
 )
-from .fastjet_cpp import BuildError
 
 # A benchmark is a module with add_arguments(parser) and run(arguments), which
 # returns whether its checks passed.

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import awkward as ak
 import numpy as np
-
-from .fastjet_cpp import MOMENTUM
+from support.fastjet_cpp import MOMENTUM
 
 # On each component of the momentum, as a fraction of the jet's energy.
 TOLERANCE = 1e-9

@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import awkward as ak
+from support import fastjet_cpp
+from support.fastjet_cpp import MOMENTUM
 
 import awkjet
 
-from . import fastjet_cpp, fastjet_python, report, samples
+from . import fastjet_python, report, samples
 from .agreement import disagreement
-from .fastjet_cpp import MOMENTUM
 from .timing import Timer, best_seconds, timer
 
 MIN_PT = 5.0

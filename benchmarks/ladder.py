@@ -8,10 +8,11 @@ import math
 from pathlib import Path
 
 import numpy as np
+from support import fastjet_cpp
 
 import awkjet
 
-from . import fastjet_cpp, options, report, samples
+from . import options, report, samples
 from .comparison import INCLUSIVE
 from .timing import Timer, timer
 

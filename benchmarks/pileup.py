@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 import awkward as ak
 import numpy as np
+from support.fastjet_cpp import pileup as fastjet
 
 import awkjet
 
 from . import options, report, samples
-from .fastjet_cpp import pileup as fastjet
 from .timing import best_seconds
 
 MIN_PT = 5.0

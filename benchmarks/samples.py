@@ -17,9 +17,8 @@ import awkward as ak
 import numpy as np
 import uproot
 from numpy.typing import NDArray
-
-from . import fastjet_cpp
-from .fastjet_cpp import MOMENTUM
+from support import fastjet_cpp
+from support.fastjet_cpp import MOMENTUM
 
 DATA = Path(__file__).resolve().parent.parent / "data"
 

@@ -5,47 +5,15 @@ from __future__ import annotations
 import argparse
 import itertools
 from collections.abc import Iterator
-from typing import Any
+
+from support import fastjet_cpp
+from support.siscone_modes import MODES, OVERLAPS, RADII, SPHERICAL_MODES, definition_of
 
 import awkjet
 
-from . import fastjet_cpp, options, report, samples
+from . import options, report, samples
 from .agreement import disagreement
 from .comparison import INCLUSIVE, Cell, compare
-
-RADII = (0.4, 0.7, 1.0)
-OVERLAPS = (0.5, 0.75)
-MODES: dict[str, dict[str, Any]] = {
-    "default": {},
-    "one pass": {"max_passes": 1},
-    "pt": {"scale": "pt"},
-    "mt": {"scale": "mt"},
-    "Et": {"scale": "Et"},
-    "threshold": {"protojet_min_pt": 3.0},
-    "stopping scale": {"stopping_scale": 4.0},
-    "weighted": {"weighted_splitting": True},
-    "progressive": {"progressive": True},
-    "progressive, limited": {
-        "progressive": True,
-        "scale": "mt",
-        "max_passes": 5,
-        "protojet_min_pt": 3.0,
-    },
-}
-SPHERICAL_MODES: dict[str, dict[str, Any]] = {
-    "spherical": {},
-    "spherical, E": {"scale": "E"},
-    "spherical, threshold": {"protojet_min_E": 3.0, "max_passes": 2},
-    "spherical, stopping scale": {"stopping_scale": 4.0},
-    "spherical, weighted": {"weighted_splitting": True},
-    "spherical, progressive": {"progressive": True},
-}
-
-
-def definition_of(mode: str, R: float, overlap: float) -> awkjet.Definition:
-    algorithm = "siscone" if mode in MODES else "siscone_spherical"
-    parameters = {**MODES, **SPHERICAL_MODES}[mode]
-    return awkjet.definition(algorithm, R=R, overlap=overlap, **parameters)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

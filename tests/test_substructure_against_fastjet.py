@@ -6,6 +6,8 @@ import awkward as ak
 import numpy as np
 import pytest
 from support.events import PUBLIC
+from support.fastjet_cpp import BuildError
+from support.substructure_calls import TOLERANCE, largest_difference
 from support.substructure_cases import (
     CASES,
     STORED,
@@ -17,8 +19,6 @@ from support.substructure_cases import (
 )
 
 import awkjet
-from benchmarks.fastjet_cpp import BuildError
-from benchmarks.substructure_calls import TOLERANCE, largest_difference
 
 
 @functools.cache

@@ -2,13 +2,12 @@
 
 Needs a C++ compiler. From the repository's root:
 
-    PYTHONPATH=.:tests python tests/reference/regenerate.py
+    PYTHONPATH=tests python tests/reference/regenerate.py
 """
 
 import awkward as ak
+from support import fastjet_cpp
 from support.plugins import CASES, STORED, particles_of
-
-from benchmarks import fastjet_cpp
 
 if __name__ == "__main__":
     histories = {}

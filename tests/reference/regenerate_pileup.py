@@ -2,13 +2,12 @@
 
 Needs a C++ compiler. From the repository's root:
 
-    PYTHONPATH=.:tests python tests/reference/regenerate_pileup.py
+    PYTHONPATH=tests python tests/reference/regenerate_pileup.py
 """
 
 import awkward as ak
 from support.areas import CONTRIB_CASES, STORED, piled_up
-
-from benchmarks.fastjet_cpp import pileup
+from support.fastjet_cpp import pileup
 
 if __name__ == "__main__":
     results = {}

@@ -2,13 +2,12 @@
 
 Needs a C++ compiler. From the repository's root:
 
-    PYTHONPATH=.:tests python tests/reference/regenerate_siscone.py
+    PYTHONPATH=tests python tests/reference/regenerate_siscone.py
 """
 
 import numpy as np
+from support import fastjet_cpp
 from support.cones import CASES, EVENTS, STORED, jet_numbers, particles_of
-
-from benchmarks import fastjet_cpp
 
 if __name__ == "__main__":
     numbers = {}

@@ -2,7 +2,7 @@
 
 Needs a C++ compiler. From the repository's root:
 
-    PYTHONPATH=.:tests python tests/reference/regenerate_substructure.py
+    PYTHONPATH=tests python tests/reference/regenerate_substructure.py
 """
 
 import awkward as ak

@@ -6,9 +6,9 @@ import math
 import numpy as np
 
 import awkjet
-from benchmarks.siscone import MODES, OVERLAPS, RADII, SPHERICAL_MODES, definition_of
 
 from .events import ROOT, sample, uniform
+from .siscone_modes import MODES, OVERLAPS, RADII, SPHERICAL_MODES, definition_of
 
 STORED = ROOT / "tests" / "reference" / "siscone_jets.npz"
 CASES = {

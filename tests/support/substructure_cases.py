@@ -6,10 +6,9 @@ import awkward as ak
 import uproot
 
 import awkjet
-from benchmarks.substructure import CALLS
-from benchmarks.substructure_calls import Call
 
 from .events import MOMENTUM, PUBLIC, ROOT, sample
+from .substructure_calls import CALLS, Call
 
 STORED = ROOT / "tests" / "reference" / "substructure.parquet"
 STORED_JETS = 16

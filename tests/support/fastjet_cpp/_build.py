@@ -37,7 +37,7 @@ def built_library() -> Path:
 def _wheel_arguments() -> list[str]:
     spec = importlib.util.find_spec("fastjet")
     if spec is None or spec.origin is None:
-        message = "The benchmarks need FastJet: pip install fastjet"
+        message = "Comparing with FastJet needs its package: pip install fastjet"
         raise BuildError(message)
     wheel = Path(spec.origin).parent
     core_library = next(wheel.glob("lib*/libfastjet.*"), None)

@@ -72,6 +72,34 @@ class Call:
         return {**query, **defaults, **self.options, "timed": timed}
 
 
+# The usual calls: the benchmark times them, and the tests compare them among others.
+CALLS = {
+    "soft_drop": Call("soft_drop", z_cut=0.1, beta=0, R0=0.8),
+    "soft_drop_beta": Call("soft_drop", z_cut=0.1, beta=1, R0=0.8),
+    "mass_drop": Call("mass_drop"),
+    "trim": Call("trim", R=0.2, pt_fraction=0.05, algorithm="kt"),
+    "filter": Call("filter_subjets", R=0.3, n_subjets=3),
+    "prune": Call("prune"),
+    "tau2_kt": Call("nsubjettiness", N=2, axes="kt"),
+    "tau2_wta": Call("nsubjettiness", N=2, axes="wta_kt"),
+    "tau2_one_pass": Call("nsubjettiness", N=2, axes="one_pass_kt"),
+    "njettiness": Call("njettiness", N=2),
+    **{
+        name: Call("energy_correlator", name=name)
+        for name in ("D2", "C2", "N2", "M2", "U1", "N3")
+    },
+    "D2_beta2": Call("energy_correlator", name="D2", beta=2),
+    "ECF3": Call("energy_correlator", name="ECF", N=3),
+    "ECF4": Call("energy_correlator", name="ECF", N=4),
+    "lund": Call("lund"),
+    "lund_secondary": Call("lund", secondary=True),
+    "subjets": Call("exclusive_subjets", n_jets=3),
+    "splitting_scale": Call("splitting_scale", n=1),
+    "angularity_wta": Call("angularity", beta=0.5, axis="wta"),
+    "angularity_jet": Call("angularity", beta=2, axis="jet"),
+}
+
+
 def _interleaved(columns: Any) -> ak.Array:
     rows = ak.concatenate(
         [ak.singletons(column, axis=column.ndim - 1) for column in columns], axis=-1
