@@ -121,7 +121,7 @@ def _scaling_row(name: str, particles: ak.Array, repeats: int) -> list[str]:
 
     with (
         mock.patch.object(Scratch, "run", timed(Scratch.run)),
-        mock.patch.object(conversion, "first_beyond", timed(conversion.first_beyond)),
+        mock.patch.object(conversion, "first_invalid", timed(conversion.first_invalid)),
     ):
         whole = calls["1"]()
     return [

@@ -28,7 +28,7 @@ from .comparison import INCLUSIVE
 OUTSIDE = "Python, Awkward and the system"
 # A sample belongs to the first phase that matches its stack of inlined functions.
 PHASES = {
-    "Conversion": "to_cartesian|first_beyond",
+    "Conversion": "to_cartesian|first_invalid",
     "Input kinematics": "_load_inputs",
     "Building cells": r"tiling.py|Cells\W+(sort|count|hold)|survey|_rebuild",
     "First keys": "find_first_keys",
