@@ -11,7 +11,7 @@ from support.events import batch, cartesian, rows, sample
 
 import awkjet
 from awkjet import SISCone, SphericalSISCone
-from awkjet.clustering import cone_plan
+from awkjet._engine import cone_plan
 
 EVENT = cartesian([30, 20], [0, 0.6], 0)
 
