@@ -52,10 +52,34 @@ def boundscheck(session: nox.Session) -> None:
     )
 
 
-@nox.session(default=False, venv_backend="uv", python=OLDEST_PYTHON)
+def floors(*requirements: str) -> list[str]:
+    """Exact pins, so that no other package's floor can raise ours unnoticed."""
+    return [requirement.replace(">=", "==") for requirement in requirements]
+
+
+@nox.session(default=False, python=OLDEST_PYTHON)
 def minimums(session: nox.Session) -> None:
     """Run the tests with the lowest versions that pyproject.toml allows."""
-    install_with(session, "test", "-e", ".[dask]", "--resolution=lowest-direct")
+    extras = PROJECT["project"]["optional-dependencies"]
+    pins = floors(*PROJECT["project"]["dependencies"])
+    pins += floors(*extras["distributed"], *extras["hepmc"], *extras["plot"])
+    # A newer pyparsing warns about the old matplotlib, and warnings are errors.
+    install_with(session, "test-core", *pins, "pyparsing<3.3")
+    session.run("pytest", "-n", "auto", *session.posargs)
+
+    # These two get a run of their own, since they may raise the others' versions.
+    pins = floors(*extras["coffea"], *extras["dask"])
+    session.install(*pins, "distributed")  # which has to match their dask
+    session.run("python", "-c", "import coffea, dask_awkward")  # or they would skip
+    session.run("pytest", "-n", "auto", *session.posargs)
+
+
+@nox.session(default=False)
+def prerelease(session: nox.Session) -> None:
+    """Run the tests with Numba's pre-release, since the kernels use its internals."""
+    install_with(session, "test-core")
+    session.install("--pre", "--upgrade", "numba", "llvmlite")
+    session.run("python", "-c", "import numba; print(numba.__version__)")
     session.run("pytest", "-n", "auto", *session.posargs)
 
 

@@ -1,18 +1,14 @@
 """Every public function has an example, which pytest then runs as a doctest."""
 
-import importlib
+import importlib.util
 import inspect
-import pkgutil
 
 import pytest
 
 import awkjet
 
-PACKAGES = [
-    importlib.import_module(f"awkjet.{module.name}")
-    for module in pkgutil.iter_modules(awkjet.__path__)
-    if module.name in {"fastjet", "plot"}
-]
+NAMES = ["fastjet", "plot"] if importlib.util.find_spec("matplotlib") else ["fastjet"]
+PACKAGES = [importlib.import_module(f"awkjet.{name}") for name in NAMES]
 REFUSALS = {"PseudoJet", "PtYPhiM"}  # they only explain what to use instead
 FUNCTIONS = {
     f"{package.__name__}.{name}": member
