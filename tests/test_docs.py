@@ -1,6 +1,7 @@
 """The manual's examples run. Blocks marked ``py`` are fragments, and are left out."""
 
 import re
+import shutil
 
 import pytest
 from support.events import ROOT
@@ -14,6 +15,8 @@ PAGES = {
 
 @pytest.mark.parametrize("page", sorted(name for name, code in PAGES.items() if code))
 def test_examples_run(page, tmp_path, monkeypatch):
-    (tmp_path / "data").symlink_to(ROOT / "data")
+    if "matplotlib" in PAGES[page] or "awkjet.plot" in PAGES[page]:
+        pytest.importorskip("matplotlib")
+    shutil.copytree(ROOT / "data", tmp_path / "data")  # Windows restricts links
     monkeypatch.chdir(tmp_path)
     exec(compile(PAGES[page], page, "exec"), {})  # noqa: S102

@@ -104,6 +104,7 @@ def test_a_fork_while_another_thread_compiles(tmp_path):
     assert python("-c", FORK, NUMBA_CACHE_DIR=str(tmp_path)).split() == ["3.0"] * 3
 
 
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs POSIX")
 def test_ctrl_c_abandons_the_event_under_way(monkeypatch):
     event = events.uniform(np.random.default_rng(0), 5000)  # a minute's work for brute
     awkjet.cluster(event[:2], strategy="brute")

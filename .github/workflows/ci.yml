@@ -14,8 +14,8 @@ permissions: {}
 
 jobs:
   nox:
-    name: ${{ matrix.session }} on Python ${{ matrix.python }}
-    runs-on: ubuntu-latest
+    name: ${{ matrix.session }} on Python ${{ matrix.python }}, ${{ matrix.os }}
+    runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     permissions:
       contents: read
@@ -24,8 +24,12 @@ jobs:
       matrix:
         session: [lint, tests, dask, boundscheck, minimums, docs, notebooks, build]
         python: ["3.11"]
+        os: [ubuntu-latest]
         include:
-          - { session: tests, python: "3.14" }
+          - { session: tests, python: "3.14", os: ubuntu-latest }
+          - { session: tests, python: "3.13", os: ubuntu-24.04-arm }
+          - { session: tests, python: "3.13", os: macos-latest }
+          - { session: tests, python: "3.12", os: windows-latest }
     steps:
       - uses: actions/checkout@v5
         with:
@@ -36,5 +40,6 @@ jobs:
           python-version: ${{ matrix.python }}
       - run: pip install nox uv
       - run: nox --session "$SESSION"
+        shell: bash # Windows's default reads variables differently
         env:
           SESSION: ${{ matrix.session }}
