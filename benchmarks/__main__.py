@@ -15,6 +15,7 @@ from . import (
     overheads,
     phases,
     pileup,
+    short_lists,
     siscone,
     standard,
     substructure,
@@ -25,6 +26,7 @@ from . import (
 # returns whether its checks passed.
 BENCHMARKS = (
     standard,
+    short_lists,
     family,
     ladder,
     sweep,

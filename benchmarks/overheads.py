@@ -1,4 +1,4 @@
-"""What threads gain, and what polar input, constituents, a call and start-up cost."""
+"""What threads gain, and what polar input, constituents, ghosts, a call and start-up cost."""
 
 from __future__ import annotations
 
@@ -73,7 +73,18 @@ def run(arguments: argparse.Namespace) -> bool:
     )
     report.print_table(
         ["Call on one event", f"Median of {SMALL_CALLS}"],
-        (_call_row(events[name][:1]) for name in ("constituents", "dijet")),
+        [
+            _call_row(awkjet.cluster, events["constituents"][:1]),
+            _call_row(awkjet.cluster, events["dijet"][:1]),
+            _call_row(awkjet.soft_drop, events["constituents"][:1]),
+        ],
+    )
+    report.print_table(
+        ["Four collections of 18 ghosts in all", "Time over plain clustering"],
+        (
+            _ghost_row(name, events["dijet"], arguments.repeats)
+            for name in ("antikt", "kt", "cambridge")
+        ),
     )
     if not arguments.no_startup:
         report.print_table(
@@ -131,10 +142,32 @@ def _scaling_row(name: str, particles: ak.Array, repeats: int) -> list[str]:
     ]
 
 
-def _call_row(event: ak.Array) -> list[str]:
-    call = timer(awkjet.cluster, event)
+def _call_row(function: Callable[..., object], event: ak.Array) -> list[str]:
+    call = timer(function, event)
     seconds = statistics.median(call() for _ in range(SMALL_CALLS))
-    return [f"{samples.particle_count(event)} particles", f"{1e3 * seconds:.3f} ms"]
+    label = f"`{function.__name__}`, {samples.particle_count(event)} particles"
+    return [label, f"{1e3 * seconds:.3f} ms"]
+
+
+def _ghost_row(algorithm: str, particles: ak.Array, repeats: int) -> list[str]:
+    """The ghosts lie beside the hardest particles, as hadrons and partons would."""
+    hardest = particles[ak.argsort(-(particles.px**2) - particles.py**2)]
+    beside = ak.with_field(hardest, 0.96 * hardest.px, "px")
+    parts = {
+        "b": slice(2),
+        "c": slice(2, 5),
+        "taus": slice(5, 6),
+        "partons": slice(6, 18),
+    }
+    ghosts = {name: ak.to_packed(beside[:, part]) for name, part in parts.items()}
+    timers = {
+        name: timer(
+            awkjet.cluster, particles, algorithm, threads=1, ghosts=given, **INCLUSIVE
+        )
+        for name, given in (("plain", None), ("ghosts", ghosts))
+    }
+    seconds = best_seconds(timers, repeats)
+    return [algorithm, f"{seconds['ghosts'] / seconds['plain']:.2f}×"]
 
 
 def _startup_rows(repeats: int) -> Iterator[list[str]]:

@@ -29,13 +29,13 @@ OUTSIDE = "Python, Awkward and the system"
 # A sample belongs to the first phase that matches its stack of inlined functions.
 PHASES = {
     "Conversion": "to_cartesian|first_invalid",
-    "Input kinematics": "_load_inputs",
-    "Building cells": r"tiling.py|Cells\W+(sort|count|hold)|survey|_rebuild",
+    "Input kinematics": "load_inputs",
+    "Building cells": r"tiling.py|Cells\W+(sort|count|hold)|survey|_rebuild|fill_lane|close_up|choose_short",
     "First keys": "find_first_keys",
-    "Searches": "search.py",
+    "Searches": r"search.py|LaneFinder\W+settle",
     "Priority tree": "tournament.py",
     "Merge kinematics": "elementary.py|kinematics.py|recombination.py|cylinder.py",
-    "Rest of the merge loop": "merge_loop.py|strategies",
+    "Rest of the merge loop": "merge_loop.py|strategies|abreast",
     "Constituents": "list_constituents",
     "Selecting and sorting jets": "",
 }
@@ -69,7 +69,8 @@ def run(_: argparse.Namespace) -> bool:
             for name, definition in CASES
         ]
         with _compiled_kernels() as kernels:
-            calls[0]()
+            for call in calls:
+                call()
         objects = [
             _Object(kernel, Path(folder, f"{k}.o")) for k, kernel in enumerate(kernels)
         ]

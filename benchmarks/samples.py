@@ -64,6 +64,26 @@ def jet_constituents(particles: int = SAMPLE_PARTICLES) -> ak.Array:
     return _cycled(constituents, particles)
 
 
+def cores(lengths: range, n_lists: int) -> ak.Array:
+    """Return lists of the particles nearest to each ``ttbar`` event's hardest."""
+    random, by_distance = np.random.default_rng(SEED), []
+    for event in _stored("ttbar"):
+        eta, phi = (
+            np.arcsinh(event[:, 2] / _pt(event)),
+            np.arctan2(event[:, 1], event[:, 0]),
+        )
+        hardest = _pt(event).argmax()
+        turn = (phi - phi[hardest] + math.pi) % math.tau - math.pi
+        if len(event) >= lengths[-1]:
+            by_distance.append(event[np.hypot(eta - eta[hardest], turn).argsort()])
+    drawn = zip(
+        random.choice(lengths, n_lists), itertools.cycle(by_distance), strict=False
+    )
+    return _to_awkward(
+        [_turned(random.permutation(event[:n]), random) for n, event in drawn]
+    )
+
+
 def with_pileup(
     hard: str, collisions: int, particles: int = SAMPLE_PARTICLES
 ) -> ak.Array:
@@ -93,6 +113,13 @@ def as_float32_polar(sample: ak.Array) -> ak.Array:
         "mass": mass,
     }
     return ak.values_astype(ak.zip(polar), np.float32)
+
+
+def as_coffea(polar: ak.Array) -> ak.Array:
+    """Return ``pt, eta, phi, mass`` as coffea's vectors."""
+    from coffea.nanoevents.methods import vector  # noqa: PLC0415 (an optional extra)
+
+    return ak.Array(polar, with_name="PtEtaPhiMLorentzVector", behavior=vector.behavior)
 
 
 def as_cartesian(polar: ak.Array) -> ak.Array:

@@ -46,12 +46,8 @@ def _masked() -> list[Cell]:
 
 
 def _coffea() -> list[Cell]:
-    from coffea.nanoevents.methods import vector  # noqa: PLC0415 (an optional extra)
-
     polar = samples.as_float32_polar(samples.repeated("ttbar"))
-    given = ak.Array(
-        polar, with_name="PtEtaPhiMLorentzVector", behavior=vector.behavior
-    )
+    given = samples.as_coffea(polar)
     cells = _cells("coffea vectors", samples.as_cartesian(polar), 0.8)
     return [dataclasses.replace(cell, as_given=given) for cell in cells]
 

@@ -106,7 +106,9 @@ def test_auto_leaves_only_clumps_to_delaunay(monkeypatch):
     random = np.random.default_rng(3)
     spread = events.uniform(random, 8000)
     spot = cartesian(random.uniform(1, 2, 8000), *random.normal(1, 1e-5, (2, 8000)))
-    particles = batch([spread, np.concatenate([spot, spread[:100]]), spread[:500], spread[:50]])
+    particles = batch(
+        [spread, np.concatenate([spot, spread[:100]]), spread[:500], spread[:50]]
+    )
     pending, cluster_events = [], merge_loop.cluster_events
 
     def spy(scratch, measure, scheme, strategy, inputs, history):

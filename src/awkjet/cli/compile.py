@@ -13,6 +13,7 @@ import numpy as np
 
 import awkjet
 from awkjet._cores import thread_count
+from awkjet._engine.strategies import LONGEST_ABREAST
 from awkjet._kernels.compiler import cache_folder
 
 _Call = Callable[[Any], object]
@@ -96,6 +97,9 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _compile(name: str) -> str:
-    pt, eta, phi = np.random.default_rng(0).uniform(0.1, 1, (3, 1, 20))
-    (COMMON | FURTHER)[name](ak.zip({"pt": pt, "eta": eta, "phi": phi, "mass": 0.0}))
+    # Short lists and long ones have kernels of their own.
+    counts = [20, LONGEST_ABREAST + 1]
+    pt, eta, phi = np.random.default_rng(0).uniform(0.1, 1, (3, sum(counts)))
+    particles = ak.zip({"pt": pt, "eta": eta, "phi": phi, "mass": 0.0})
+    (COMMON | FURTHER)[name](ak.unflatten(particles, counts))
     return name
