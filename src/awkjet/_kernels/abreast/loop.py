@@ -78,24 +78,24 @@ def cluster_abreast(
     """Fill in the histories of the lists from `choose_short_lists`."""
     capacity = min(history.largest_event(), MOST_INPUTS)
     event, events = new(scratch, EventHistory), new(scratch, LaneHistories)
-    events.history, events.base = history, count_from(0) * (2 * capacity + WIDTH)
+    events.history = history
     finder: LaneFinder = new_lane_finder(scratch, events, measure.USES_W)
     points = new_points(scratch, capacity, measure.USES_W)
     scheme.reserve(scratch, WIDTH * (capacity + WIDTH))
     for first in range(0, len(chosen), WIDTH):
         scratch.check_stop()
         # Spare lanes repeat the last list, and write the same history for it.
-        lists = chosen[minimum(count_from(first), len(chosen) - 1)]
+        places = minimum(count_from(first), len(chosen) - 1)
+        lists, events.base = chosen[places], (places - first) * (2 * capacity + WIDTH)
         events.open(lists)
         finder.n_live = history.n_steps[lists]
         finder.end = WIDTH * largest(finder.n_live)
         for lane in range(WIDTH):
-            number = element(lists, lane)
-            history.open(number, event)
-            event.base = element(events.base, lane)
-            load_inputs(
-                measure, scheme, particles, history.offsets[number], event, points
-            )
+            if first + lane < len(chosen):
+                number = chosen[first + lane]
+                history.open(number, event)
+                event.base, offset = element(events.base, lane), history.offsets[number]
+                load_inputs(measure, scheme, particles, offset, event, points)
             finder.fill_lane(lane, points, event.n_inputs, measure.USES_W)
         finder.find_first_keys(measure)
         scale = measure.veto_scale(events)
