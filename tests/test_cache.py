@@ -152,7 +152,7 @@ from awkjet._kernels import conversion
 from awkjet._kernels.kinematics import Particles
 ones = np.ones(1)
 result = Particles.allocate(1, angles=True)
-polar = conversion.Coordinates(pt_phi=True, eta=True, theta=False, mass=True)
+polar = conversion.Coordinates(pt_phi=True, eta=True, theta=False, rapidity=False, mass=True)
 conversion.to_cartesian(polar, Particles(px=ones, py=ones, pz=ones, E=ones), result)
 print(round(result.pz[0], 3))
 """

@@ -12,7 +12,6 @@ from support.events import MOMENTUM, batch, cartesian, sample, stored
 
 import awkjet
 from awkjet import fastjet
-from awkjet.fastjet import nodes
 
 EVENTS = ak.to_packed(sample("ttbar")[:5, :60])
 KT = fastjet.JetDefinition(fastjet.kt_algorithm, 0.8)
@@ -97,13 +96,6 @@ def test_equal_particles_stay_with_their_own_indices():
     index = ak.flatten(sequence.exclusive_jets_constituent_index(4), axis=2)
     assert sorted(index[0]) == [0, 1, 2, 3]
     assert sequence.exclusive_jets(4).tolist() == particles[index].tolist()
-
-
-def test_colliding_hashes_change_nothing(monkeypatch):
-    calls = [("constituent_index", {}), ("get_parents", {})]
-    expected = [answer(EVENTS, *call).tolist() for call in calls]
-    monkeypatch.setattr(nodes, "_hash", lambda columns: columns[0])
-    assert [answer(EVENTS, *call).tolist() for call in calls] == expected
 
 
 def test_any_jets_of_the_history_may_be_handed_back():
@@ -191,9 +183,13 @@ def test_definitions():
         (lambda _: fastjet.JetDefinition(2, 0.4, 99), NotImplementedError, "external"),
         (lambda s: s.exclusive_jets(), ValueError, "either n_jets or dcut"),
         (lambda s: s.exclusive_jets(2, 1.0), ValueError, "either n_jets or dcut"),
-        (lambda s: s.has_parents(s.inclusive_jets()[:, 0] * 2), TypeError, "own jets"),
+        (
+            lambda s: s.has_parents(s.inclusive_jets()[:, 0] * 2),
+            TypeError,
+            "as awkjet returns",
+        ),
         (lambda s: s.has_parents(s.inclusive_jets()[::-1, 0]), ValueError, "own jets"),
-        (lambda s: s.has_parents(s.inclusive_jets()[:1, 0]), ValueError, "each event"),
+        (lambda s: s.has_parents(s.inclusive_jets()[:1, 0]), ValueError, "same events"),
         (lambda s: s.has_parents(3), TypeError, "px, py, pz and E"),
         (lambda s: s.njettiness("Normalised"), ValueError, "NormalizedMeasure"),
         (

@@ -122,6 +122,8 @@ def test_ctrl_c_abandons_the_event_under_way(monkeypatch):
             ended.set()
 
     monkeypatch.setattr(Scratch, "run", interrupt_and_run)
+    # A shell's background jobs start with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
         awkjet.cluster(event, strategy="brute", threads=1)
     ended.wait()

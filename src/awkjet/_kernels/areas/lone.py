@@ -44,8 +44,8 @@ from awkjet._kernels.strategies.nearest import Nearest, improved
 MOST_GHOSTS = 200  # in a list: with more, clustering them is quicker
 
 
-class Nodes(Struct):
-    """Those of one real event."""
+class Hosts(Struct):
+    """The nodes of one real event."""
 
     count: int
     points: Points
@@ -124,7 +124,7 @@ def find_hosts(
 
     There is a list for each event, and then again for each further collection.
     """
-    event, nodes = new(scratch, EventHistory), new(scratch, Nodes)
+    event, nodes = new(scratch, EventHistory), new(scratch, Hosts)
     most_nodes, n_events = 2 * history.largest_event(), len(history.n_steps)
     nodes.points = new_points(scratch, most_nodes, measure.USES_W)
     nodes.births = take(scratch, most_nodes + WIDTH, np.float64)
