@@ -134,7 +134,7 @@ def _scaling_row(name: str, particles: ak.Array, repeats: int) -> list[str]:
         mock.patch.object(Scratch, "run", timed(Scratch.run)),
         mock.patch.object(conversion, "first_invalid", timed(conversion.first_invalid)),
     ):
-        whole = calls["1"]()
+        whole = sum(calls["1"]() for _ in range(repeats))
     return [
         name,
         f"{seconds['1'] / seconds['2']:.2f}×",

@@ -97,7 +97,7 @@ def broadcast(
 
 def offsets_of(counts: npt.NDArray[Any]) -> Ints:
     offsets = np.zeros(len(counts) + 1, np.int64)
-    counts.cumsum(out=offsets[1:])
+    np.add.accumulate(counts, dtype=np.int64, out=offsets[1:])
     return offsets
 
 

@@ -105,7 +105,7 @@ class Driver:
         self._plan = plan if clusters else None
         if plan:
             cost = cost + plan.cost(lists.counts)
-        total = float(cost.sum())
+        total = float(np.add.reduce(cost))
         if total < LEAST_CHUNK_COST:  # no limit is near, and no thread would pay
             self._threads = thread_count(1 if threads is None else threads)
             self._chunks = [Chunk(0, len(cost), total)]
@@ -127,10 +127,10 @@ class Driver:
 
     def run_flat(self, work: Work) -> Content:
         """The results of all batches in a row."""
+        if len(self._chunks) == 1:
+            (only,) = self._map(work)
+            return whole(only)
         with contextlib.closing(self._map(work)) as columns:
-            if len(self._chunks) == 1:
-                (only,) = columns
-                return whole(only)
             return _join(columns, self._chunks)
 
     def _map(self, work: Callable[[Batch], T]) -> Any:

@@ -19,9 +19,11 @@ from awkjet._kernels.compiler import Scratch
 T = TypeVar("T")
 
 # Costs are in units of one particle's clustering, about 100 ns.
-_CHUNK_COST = 60_000  # hides Python's share of a chunk, and stays in the cache
+_CHUNK_COST = 60_000  # stays in the cache
+_LARGEST_CHUNK_COST = 150_000  # in large batches, so that Python seldom holds the GIL
 LEAST_CHUNK_COST = 10_000  # less does not repay starting a thread
-_UNINTERRUPTED_COST = 80_000
+_UNINTERRUPTED_COST = 200_000
+_SMALL_SCRATCH = 1 << 20  # bytes: NumPy makes a system call for a large block
 _RESULTS_AHEAD = 16  # per thread, so that one slow chunk does not idle the others
 
 
@@ -37,11 +39,12 @@ def split_by_cost(costs: npt.NDArray[Any], threads: int) -> list[Chunk]:
     """At least one chunk, and enough of them for the threads to finish together."""
     reached = costs.cumsum()
     total = float(reached[-1]) if len(reached) else 0.0
+    largest = min(max(total / 16, _CHUNK_COST), _LARGEST_CHUNK_COST)
     chunks, start, before = [], 0, 0
     while start < len(costs):
         # Chunks shrink towards the end, where a thread would otherwise wait for a large one.
         share = (total - before) / (3 * threads) if threads > 1 else total
-        target = min(max(share, LEAST_CHUNK_COST), _CHUNK_COST)
+        target = min(max(share, LEAST_CHUNK_COST), largest)
         limit = reached.dtype.type(before + target)
         stop = max(int(reached.searchsorted(limit, "right")), start + 1)
         chunks.append(Chunk(start, stop, float(reached[stop - 1] - before)))
@@ -54,12 +57,12 @@ def map_chunks(
 ) -> Generator[T, None, None]:
     """Yield each chunk's result in order. The error raised is that of the first chunk."""
     stop = np.zeros(1, np.int64)
+    if len(chunks) == 1 and chunks[0].cost < LEAST_CHUNK_COST:
+        yield work(Scratch.create(stop, _SMALL_SCRATCH), chunks[0])
+        return
     threads = min(threads, len(chunks))
     # Python cannot see Ctrl-C inside a kernel, so long ones never run on the caller's thread.
     caller_works = all(chunk.cost < _UNINTERRUPTED_COST for chunk in chunks)
-    if len(chunks) == 1 and caller_works:
-        yield work(Scratch.create(stop), chunks[0])
-        return
     own = threading.local()
 
     def run(chunk: Chunk) -> T:

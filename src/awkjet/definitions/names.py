@@ -42,7 +42,7 @@ def definition(algorithm: str | Definition = "antikt", **parameters: Any) -> Def
             msg = f"give {' and '.join(given)} inside {call}, not beside it"
             raise ValueError(msg)
         return algorithm
-    cls = BY_NAME[check_choice("algorithm", algorithm, sorted(BY_NAME), ALIASES)]
+    cls = BY_NAME[check_choice("algorithm", algorithm, BY_NAME, ALIASES)]
     is_plain = all(type(value) in (float, int, str) for value in given.values())
     return (_remembered if is_plain else _build)(cls, **given)
 

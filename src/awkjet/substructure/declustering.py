@@ -117,7 +117,7 @@ def soft_drop(
 
     def select(batch: Batch, jets: Selection) -> dict[str, Floats]:
         z, angle, mu = np.empty((3, len(batch)))
-        splittings = Splittings(z=z, angle=angle, mu=mu)
+        splittings = Splittings.unchecked(z=z, angle=angle, mu=mu)
         batch.run(decluster, batch.history, condition, jets, splittings)
         return {"z_g": z, "R_g": angle, "mu": mu}
 

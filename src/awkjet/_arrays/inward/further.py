@@ -20,6 +20,8 @@ from awkjet._arrays.layouts import Where, records_in
 
 def further_reader(layout: Content, names: Sequence[str]) -> Reader:
     """Whole numbers and flags are read as int64, and others as float64."""
+    if not names:
+        return lambda _: {}
     zeros: Values = {name: np.zeros((), _widened(layout, name)) for name in names}
 
     def of_records(records: Content) -> Reader:
@@ -37,7 +39,7 @@ def further_reader(layout: Content, names: Sequence[str]) -> Reader:
 
         return read
 
-    return reader_through(layout, of_records, zeros) if names else lambda _: {}
+    return reader_through(layout, of_records, zeros)
 
 
 def _widened(layout: Content, name: str) -> type:

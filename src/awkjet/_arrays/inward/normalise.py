@@ -39,16 +39,15 @@ def as_records(given: Any) -> ak.Array:
         )
         raise TypeError(msg)
     array = given if isinstance(given, ak.Array) else ak.Array(given)
-    has_names = bool(records_in(array.layout))
+    kinds = records_in(array.layout)
+    has_names = bool(kinds)
     if not _holds_particles(array.layout):
         layout = ak.transform(
             _to_records, array, numpy_to_regular=True, highlevel=False
         )
-        array = like(layout, array)
-    if not has_names and records_in(array.layout):
-        _check_guess(sample_rows(array.layout), are_named=False)
-    elif any(reading_of(records).needs_check for records in records_in(array.layout)):
-        _check_guess(sample_rows(array.layout), are_named=True)
+        array, kinds = like(layout, array), records_in(layout)
+    if any(not has_names or reading_of(records).needs_check for records in kinds):
+        _check_guess(sample_rows(array.layout), are_named=has_names)
     return array
 
 

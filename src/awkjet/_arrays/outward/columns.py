@@ -21,6 +21,7 @@ from awkjet._arrays.outward.picking import take_lazily
 from awkjet._kernels.compiler import Ints
 
 Array: TypeAlias = npt.NDArray[Any]
+_BACKEND = contents.EmptyArray().backend  # naming it spares a search for every column
 
 
 class Buffer(NamedTuple):
@@ -68,7 +69,7 @@ def layout_of(column: Column | Buffer, joined: Iterator[Array]) -> Any:
     if isinstance(column, Nested):
         return column.build(*(layout_of(part, joined) for part in column.parts))
     values = next(joined)
-    return values if isinstance(column, Buffer) else contents.NumpyArray(values)
+    return values if isinstance(column, Buffer) else _numbers(values)
 
 
 def lists(offsets: Ints, content: Column) -> Nested:
@@ -130,4 +131,8 @@ def whole(column: Column | Buffer, length: int | None = None) -> Any:
         return column.build(*[whole(*part) for part in column.sized_parts(length)])
     if isinstance(column, Buffer):
         return column.cut_to(length).values
-    return contents.NumpyArray(column[:length])
+    return _numbers(column[:length])
+
+
+def _numbers(values: Array) -> Content:
+    return contents.NumpyArray(values, backend=_BACKEND)

@@ -105,11 +105,10 @@ def kernel(function: Callable[P, T]) -> Callable[P, T]:
         key = tuple(
             [_array_key(x) if isinstance(x, np.ndarray) else type(x) for x in args]
         )
-        if key not in compiled:
+        if (entry := compiled.get(key)) is None:
             with global_compiler_lock:
-                if key not in compiled:
-                    compiled[key] = of_signature(tuple(map(type_of, args)))
-        return compiled[key](*args)
+                entry = compiled[key] = of_signature(tuple(map(type_of, args)))
+        return entry(*args)
 
     return call
 

@@ -31,7 +31,9 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _ALIGNMENT = 64  # a cache line, and one SIMD vector
-_FIRST_SIZE = 8 << 20  # pages that are never touched cost nothing
+# Pages that are never touched cost nothing. And once glibc has freed so large a block, it
+# stops returning each chunk's memory to the system, only to fault it in again.
+_FIRST_SIZE = 30 << 20
 
 
 class _ExhaustedError(Exception):
@@ -44,8 +46,8 @@ class Scratch(Struct):
     stop: Ints  # another thread sets stop[0] to abandon the work
 
     @classmethod
-    def create(cls, stop: Ints) -> Scratch:
-        return cls.unchecked(block=aligned_bytes(_FIRST_SIZE), used=0, stop=stop)
+    def create(cls, stop: Ints, size: int = _FIRST_SIZE) -> Scratch:
+        return cls.unchecked(block=aligned_bytes(size), used=0, stop=stop)
 
     def expect(self, size: int) -> None:
         """Grow at once: each attempt that runs out has touched pages for nothing."""
