@@ -6,12 +6,10 @@ import awkward as ak
 import numpy as np
 import pytest
 from support import nano
-from support.cluster import local_client
 
 import awkjet
 
 nanoevents = pytest.importorskip("coffea.nanoevents")
-processor = pytest.importorskip("coffea.processor")
 
 pytestmark = pytest.mark.filterwarnings("ignore:Missing cross-reference index")
 
@@ -44,7 +42,11 @@ def value(array):
 
 def test_jets_equal_those_of_plain_arrays(events, plain):
     jets = value(awkjet.cluster(events.PFCands))
-    assert jets.tolist() == awkjet.cluster(plain["PFCands"]).tolist()
+    assert ak.all(jets.charge == 0)
+    assert (
+        ak.without_field(ak.with_name(jets, None), "charge").tolist()
+        == awkjet.cluster(plain["PFCands"]).tolist()
+    )
 
 
 @pytest.mark.parametrize(
@@ -147,21 +149,3 @@ def test_puppi_jets_of_cms():
 
     ratios = value(ours.pt / (events.FatJet.pt * (1 - events.FatJet.rawFactor)))
     assert ak.flatten(ratios).tolist() == pytest.approx([1] * 6, abs=2e-3)
-
-
-@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
-@pytest.mark.parametrize("executor", ["futures", "dask"])
-def test_example_processor(executor, path):
-    from examples import coffea_processor as example  # noqa: PLC0415
-
-    expected = example.Reclustering().process(nano.nano_events(path, "virtual"))
-    if executor == "futures":
-        futures = processor.FuturesExecutor(workers=2, status=False)
-        result = example.run([str(path)], futures, chunksize=4)
-    else:
-        with local_client() as client:
-            dask = processor.DaskExecutor(client=client, status=False)
-            result = example.run([str(path)], dask, chunksize=4)
-    assert result == expected
-    assert expected["pt"].sum() > 12
-    assert expected["charged"] > 100

@@ -242,3 +242,23 @@ def test_soft_drop_uses_masses_only_in_the_E_scheme(options):
 def test_an_infinite_momentum_fraction_is_none():
     opposite = np.array([[[1.0, 0, 0, 1], [-1, 0, 0, 1]]])
     assert awkjet.soft_drop(opposite, symmetry="vector_z").z_g.tolist() == [None]
+
+
+def test_trimming_at_zero_radius_keeps_or_drops_each_input():
+    # The first two coincide, and would pass together.
+    small = ak.zip({"pt": [[3, 3, 0, 90, 10], []], "eta": 0, "phi": 0, "mass": 0})
+    trimmed = awkjet.trim(small, R=0, pt_fraction=0.05, constituents=True)
+    assert trimmed.constituent_index.tolist() == [[3, 4], None]
+    assert trimmed.pt.tolist() == [100, None]
+    assert awkjet.filter_subjets(small, R=0, n_subjets=3).pt.tolist() == [103, None]
+
+
+def test_trimming_reclustered_jets():
+    small = awkjet.cluster(sample("ttbar")[:30], min_pt=10)
+    large = awkjet.cluster(small, R=1.0, constituents=True)
+    kept = large.constituents.pt >= 0.1 * large.pt
+    trimmed = awkjet.trim(large.constituents, R=0, pt_fraction=0.1)
+    assert not ak.all(kept)
+    assert ak.almost_equal(
+        ak.fill_none(trimmed.E, 0), ak.sum(large.constituents.E[kept], axis=-1)
+    )

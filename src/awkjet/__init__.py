@@ -25,7 +25,14 @@ from awkjet.definitions import (
 from awkjet.definitions.areas import ActiveArea, Area, PassiveArea, VoronoiArea
 from awkjet.errors import InvalidMomentumError
 from awkjet.event_shapes import thrust, transverse_thrust
-from awkjet.inputs import as_particles, final_state, group_candidates, weighted
+from awkjet.inputs import (
+    as_particles,
+    as_polar,
+    constituents_of,
+    final_state,
+    group_candidates,
+    weighted,
+)
 from awkjet.io import iterate, read
 from awkjet.pileup import (
     grid_median,
@@ -35,6 +42,7 @@ from awkjet.pileup import (
     subtract_constituents,
 )
 from awkjet.substructure import (
+    Padded,
     angularity,
     energy_correlator,
     exclusive_subjets,
@@ -43,6 +51,8 @@ from awkjet.substructure import (
     mass_drop,
     njettiness,
     nsubjettiness,
+    observables,
+    padded,
     per_list,
     prune,
     soft_drop,
@@ -65,6 +75,7 @@ __all__ = [
     "InvalidMomentumError",
     "Jade",
     "Kt",
+    "Padded",
     "PassiveArea",
     "SISCone",
     "SphericalSISCone",
@@ -74,7 +85,9 @@ __all__ = [
     "__version__",
     "angularity",
     "as_particles",
+    "as_polar",
     "cluster",
+    "constituents_of",
     "definition",
     "energy_correlator",
     "exclusive_subjets",
@@ -89,6 +102,8 @@ __all__ = [
     "mass_drop",
     "njettiness",
     "nsubjettiness",
+    "observables",
+    "padded",
     "per_list",
     "prune",
     "read",

@@ -36,7 +36,7 @@ def thrust(particles: Any, *, threads: int | None = None) -> Any:
 
     Returns
     -------
-    A record for each list, or ``None`` if it has no momentum. ``thrust`` is reached along
+    A record for each list, all NaN if it has no momentum. ``thrust`` is reached along
     ``axis``; ``major`` is the most among directions perpendicular to that, along
     ``major_axis``; and ``minor`` is the value along ``minor_axis``, perpendicular to both.
     The axes are unit vectors, as vector's ``Vector3D``.
@@ -62,7 +62,7 @@ def transverse_thrust(particles: Any, *, threads: int | None = None) -> Any:
 
     Returns
     -------
-    A record for each list, or ``None`` if it has no transverse momentum: ``thrust`` along
+    A record for each list, all NaN if it has no transverse momentum: ``thrust`` along
     ``axis``, and ``minor`` along ``minor_axis``. Both axes have z = 0.
 
     Examples
@@ -92,6 +92,7 @@ def _shapes(particles: Any, threads: int | None, *, transverse: bool) -> Any:
             find_thrust, transverse, batch.offsets, largest, batch.particles, shapes
         )
         chosen = _TRANSVERSE if transverse else _IN_SPACE
+        found[:, np.isnan(value[:, list(chosen.values())].sum(axis=1))] = np.nan
         fields: dict[str, Column] = {
             name: value[:, k].copy() for (name, _), k in chosen.items()
         }
@@ -100,7 +101,6 @@ def _shapes(particles: Any, threads: int | None, *, transverse: bool) -> Any:
                 key: part[:, k].copy() for key, part in zip("xyz", axis, strict=True)
             }
             fields[name] = columns.records(parts, {"__record__": "Vector3D"})
-        missing = np.isnan(value[:, list(chosen.values())].sum(axis=1))
-        return columns.unless(missing, columns.records(fields))
+        return columns.records(fields)
 
     return Driver(lists, threads, cost=costs).run(work)

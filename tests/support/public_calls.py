@@ -8,7 +8,7 @@ import awkward as ak
 
 import awkjet
 
-NOT_FOR_ARRAYS = {"definition", "iterate", "read"}
+NOT_FOR_ARRAYS = {"definition", "iterate", "read", "padded", "Padded"}
 
 
 def _jets(particles):
@@ -51,6 +51,7 @@ def _own(pt, rapidity, weight, power=1.0):
 _ARGUMENTS = {
     "energy_correlator": ("D2",),
     "exclusive_subjets": (2,),
+    "observables": (["soft_drop_mass", "tau21", "trim_N2", ("prune", _own)],),
     "njettiness": (2,),
     "nsubjettiness": ([1, 2],),
 }
@@ -59,6 +60,7 @@ CALLS = {
     **{
         name: _of_constituents(getattr(awkjet, name), *_ARGUMENTS.get(name, ()))
         for name in awkjet.substructure.__all__
+        if name not in NOT_FOR_ARRAYS
     },
     "per_list": _of_constituents(_own, 0.5),
     "thrust": awkjet.thrust,
@@ -82,6 +84,8 @@ CALLS = {
     ),
     "jet_index": lambda p: awkjet.jet_index(_jets(p), particles=p),
     "group_candidates": _grouped,
+    "constituents_of": lambda p: awkjet.constituents_of(_jets(p), p),
+    "as_polar": lambda p: awkjet.as_polar(_jets(p)),
     "as_particles": lambda p: awkjet.as_particles(p, {"rapidity": "eta"}, mass=0.1),
     "final_state": lambda p: awkjet.final_state(
         ak.with_field(p[["pt", "eta", "phi", "mass"]], 22, "pdgId")

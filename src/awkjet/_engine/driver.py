@@ -8,7 +8,7 @@ and gives the result the structure of the input.
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
 
 import awkward as ak
@@ -34,11 +34,13 @@ class Batch:
     """Consecutive lists, in the hands of one thread."""
 
     history: History  # if the driver has a plan
+    wishes: frozenset[Hashable] = frozenset()  # of all the work that shares the batch
     _momenta: tuple[Ints, Particles] | None = None
 
     def __init__(self, scratch: Scratch, lists: ParticleLists, own: slice) -> None:
         self.scratch, self.lists = scratch, lists
         self.own = own  # its part of any array that has an entry for each list
+        self.known: dict[Hashable, Any] = {}  # results that other work can use
 
     def __len__(self) -> int:
         return int(self.own.stop - self.own.start)
@@ -56,6 +58,11 @@ class Batch:
     def starts(self) -> Ints:
         """Of the lists in the content of the user's array."""
         return np.ascontiguousarray(self.lists.starts[self.own])
+
+    @property
+    def kept(self) -> Ints | None:
+        """If a groomer has left only some of the lists' particles, the places of those."""
+        return None
 
     def fields(self) -> dict[str, npt.NDArray[Any]]:
         """The further columns that the lists were asked for, as float64 or int64."""

@@ -67,12 +67,12 @@ class Histories(Driver):
         return self.run_flat(work)
 
     def scales(self, n_jets: int, *, running_max: bool, relative: bool) -> Content:
-        """For each list, the distance of the step that leaves ``n_jets`` objects, or None."""
+        """For each list, the distance of the step that leaves ``n_jets`` objects, or NaN."""
         count = self.resolution(n_jets=check_count("n_jets", n_jets)).n_jets
         arguments = count, running_max, relative
         return self.run_flat(
-            lambda batch: columns.optional(
-                batch.numbers(exclusive.merging_scales, batch.history, *arguments)
+            lambda batch: batch.numbers(
+                exclusive.merging_scales, batch.history, *arguments
             )
         )
 

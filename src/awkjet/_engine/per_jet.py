@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
+from awkjet._arrays.inward.particle_lists import ParticleLists
 from awkjet._arrays.inward.roles import constituent_lists
 from awkjet._arrays.outward import columns
 from awkjet._arrays.outward.columns import Column
@@ -16,11 +18,37 @@ from awkjet._engine.plan import Plan
 from awkjet._engine.selections import jet_records
 from awkjet._kernels.compiler import Floats
 from awkjet._kernels.compiler.simd import WIDTH
-from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.measures import Measure
 from awkjet._kernels.points import Point, Points
 from awkjet._kernels.queries import Selection
 from awkjet._kernels.substructure.geometry import locate_all
+
+Select: TypeAlias = Callable[[Batch, Selection], Mapping[str, Floats] | None]
+
+
+class Task(NamedTuple):
+    """What a function of a jet's constituents does, apart from reading them."""
+
+    work: Work
+    plan: Plan | None = None
+    fields: Sequence[str] = ()
+    cost: Callable[[ParticleLists], Any] | None = None  # which may refuse long lists
+    wishes: frozenset[Hashable] = (
+        frozenset()
+    )  # results that others might find with theirs
+    select: Select | None = None  # of a groomer
+
+    def cost_besides_plan(self, lists: ParticleLists) -> Any:
+        if self.cost:
+            return self.cost(lists)
+        return 0 if self.plan else lists.counts + 1
+
+
+@dataclass(frozen=True)
+class Planning:
+    """Given to a function in place of these particles, it gets the `Task` and no result."""
+
+    particles: Any
 
 
 def per_jet(
@@ -28,19 +56,19 @@ def per_jet(
     threads: int | None,
     work: Work,
     plan: Plan | None = None,
-    fields: Sequence[str] = (),
+    **more: Any,
 ) -> Any:
-    """Do work that is about linear in each jet's constituents, reclustered by any plan."""
-    lists = constituent_lists(particles, fields)
-    return Driver(lists, threads, plan, 0 if plan else lists.counts + 1).run(work)
+    """Run a `Task` on each list."""
+    chosen = Task(work, plan, **more)
+    if isinstance(particles, Planning):
+        return chosen
+    lists = constituent_lists(particles, chosen.fields)
+    cost = chosen.cost_besides_plan(lists)
+    return Driver(lists, threads, chosen.plan, cost).run(chosen.work)
 
 
 def groom(
-    particles: Any,
-    threads: int | None,
-    select: Callable[[Batch, Selection], Mapping[str, Floats] | None],
-    plan: Plan,
-    constituents: bool,
+    particles: Any, threads: int | None, select: Select, plan: Plan, constituents: bool
 ) -> Any:
     """The jet or None that ``select`` leaves of each list. It may return further fields."""
     constituents = check_flag("constituents", constituents)
@@ -48,22 +76,24 @@ def groom(
     def work(batch: Batch) -> Column:
         jets = Selection.allocate(batch.history)
         further = select(batch, jets) or {}
-        fields = {name: columns.optional(values) for name, values in further.items()}
         return columns.at_most_one(
-            jets.offsets, jet_records(batch, jets, constituents, fields)
+            jets.offsets, jet_records(batch, jets, constituents, further)
         )
 
-    return per_jet(particles, threads, work, plan)
+    return per_jet(particles, threads, work, plan, select=select)
 
 
-def points_of(geometry: Measure, particles: Particles) -> Points:
-    room = len(particles.px) + WIDTH
-    points = Points(**{name: np.empty(room) for name in Point._fields})
-    locate_all(geometry, particles, points)
-    return points
+def points_of(geometry: Measure, batch: Batch) -> Points:
+    if (points := batch.known.get(type(geometry))) is None:
+        room = len(batch.particles.px) + WIDTH
+        points = Points.unchecked(**{name: np.empty(room) for name in Point._fields})
+        locate_all(geometry, batch.particles, points)
+        batch.known[type(geometry)] = points
+    return cast("Points", points)
 
 
 def one_or_several(asked: object, values: Mapping[str, Floats]) -> Column:
     """Records if a sequence was asked for, even of one, and otherwise plain numbers."""
-    fields = {name: columns.optional(column) for name, column in values.items()}
-    return columns.records(fields) if np.iterable(asked) else fields.popitem()[1]
+    return (
+        columns.records(values) if np.iterable(asked) else next(iter(values.values()))
+    )

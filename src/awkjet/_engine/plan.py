@@ -60,6 +60,15 @@ class Plan:
         return history
 
 
+class InputsAsJets(Plan):
+    """What any algorithm would give at R = 0."""
+
+    def history(self, scratch: Scratch, offsets: Ints, particles: Particles) -> History:
+        history = History.allocate(offsets)
+        scratch.run(merge_loop.merge_nothing, particles, history)
+        return history
+
+
 def as_clustered(definition: Definition, particles: Particles) -> Particles:
     """Some recombination schemes begin by making their inputs massless."""
     scheme = definition.recombination

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from awkjet._checks import check_choice, check_number
 from awkjet._engine.driver import Batch
-from awkjet._engine.plan import Plan
+from awkjet._engine.plan import reclustering_plan
 from awkjet._engine.selections import JetRequest, resolution_of
 from awkjet._kernels.queries import Selection
 from awkjet._kernels.substructure.axes import Axes, along_subjets
@@ -32,7 +32,7 @@ class Seeds:
         if (name == "antikt") != (R is not None):
             msg = "axes_R is the radius of anti-kt axes: give it with those, and with no others"
             raise ValueError(msg)
-        self.plan = Plan(
+        self.plan = reclustering_plan(
             _EXCLUSIVE[name] if R is None else AntiKt(check_number("axes_R", R, *RADII))
         )
         self.winner_takes_all = name.startswith("wta")

@@ -12,6 +12,7 @@ from awkjet._arrays.outward.columns import Column
 from awkjet._checks import check_count, check_flag, check_number
 from awkjet._engine.driver import Batch
 from awkjet._kernels import exclusive, queries
+from awkjet._kernels.compiler import Ints
 from awkjet._kernels.exclusive import ANY_NUMBER, Resolution
 from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.queries import Constituents, Selection
@@ -79,17 +80,22 @@ def jet_records(
     extras: Mapping[str, Column] | None = None,
 ) -> Column:
     """The selected jets in a row."""
-    n_jets, n_inputs = int(jets.offsets[-1]), len(batch.history.first)
-    momenta, found = Particles.allocate(n_jets), None
+    momenta = Particles.allocate(int(jets.offsets[-1]))
     batch.run(queries.read_momenta, batch.history, jets, momenta)
-    if constituents:
-        found = Constituents(
-            offsets=np.zeros(n_jets + 1, np.int64),
-            index=np.empty(n_inputs, np.int32),
-            position=np.empty(n_inputs, np.int64),
-        )
-        batch.run(queries.list_constituents, batch.history, jets, batch.starts, found)
+    found = find_constituents(batch, jets, batch.starts) if constituents else None
     return as_jet_records(batch, momenta, found, extras or {})
+
+
+def find_constituents(batch: Batch, jets: Selection, starts: Ints) -> Constituents:
+    """Their positions count from the given start of each list."""
+    n_inputs = len(batch.history.first)
+    found = Constituents(
+        offsets=np.zeros(jets.offsets[-1] + 1, np.int64),
+        index=np.empty(n_inputs, np.int32),
+        position=np.empty(n_inputs, np.int64),
+    )
+    batch.run(queries.list_constituents, batch.history, jets, starts, found)
+    return found
 
 
 def as_jet_records(

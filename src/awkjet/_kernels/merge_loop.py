@@ -52,6 +52,21 @@ def cluster_events(
             take_step(measure, scheme, finder, event, scale)
 
 
+@kernel
+def merge_nothing(scratch: Scratch, particles: Particles, history: History) -> None:
+    """Send each input to the beam."""
+    event = new(scratch, EventHistory)
+    for number in range(len(history.n_steps)):
+        history.open(number, event)
+        event.n_steps = 0
+        for node in range(event.n_inputs):
+            p = particles.momentum(history.offsets[number] + node)
+            event.set_momentum(node, p)
+            if not is_zero(p):
+                event.record(node, BEAM, 0.0)
+        history.n_steps[number] = event.n_steps
+
+
 @outline
 def load_inputs(
     measure: Measure,

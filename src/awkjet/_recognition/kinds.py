@@ -5,12 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-_VECTOR = re.compile(r"(4D|LorentzVector|Candidate|ClusteredJet)$")
+_VECTOR = re.compile(r"(4D|LorentzVector|Candidate)$")
 _VERTICES = re.compile(r"(?i:vertex|vertices|vtx|position)|(^|[_.:a-z])[PS]Vs?$")
-# ClusteredJet is the class of whatever we make of coffea's objects, particles included.
-_JETS = re.compile(
-    r"(?<!^Clustered)Jets?(_?(AK|CA|ak)\d+)?(Puppi|PUPPI|CHS)?$|_subjets$"
-)
+_JETS = re.compile(r"Jets?(_?(AK|CA|ak)\d+)?(Puppi|PUPPI|CHS)?$|_subjets$")
 # Ours, NanoAOD's and Delphes'. No particle has these.
 _FIELDS_OF_JETS = frozenset(
     ("constituent_index", "nConstituents", "rawFactor", "msoftdrop", "BTag")

@@ -38,10 +38,13 @@ class SequenceBase:
         return self._table
 
     def _flat(self, work: Work) -> ak.Array:
-        return inheriting(self._histories.run_flat(work), self._histories.lists.array)
+        return inheriting(
+            self._histories.run_flat(work), self._histories.lists.array, renames=False
+        )
 
     def _wrap(self, results: Any) -> Any:
-        return wrap(self._histories.lists, ak.to_layout(results))
+        """With the package's record name and fields, whatever the input."""
+        return wrap(self._histories.lists, ak.to_layout(results), renames=False)
 
     def _inclusive(self, min_pt: float, field: str | None = None) -> ak.Array:
         """FastJet lists these from the last step to the first."""

@@ -8,6 +8,7 @@ import awkward as ak
 import numpy as np
 
 from awkjet._arrays.layouts import offsets_of, owners_of
+from awkjet._arrays.marks import RECORD_NAME
 from awkjet._arrays.outward.columns import Array
 
 MOMENTUM = ("px", "py", "pz", "E")
@@ -53,7 +54,7 @@ class Nodes:
                 name: column[rows]
                 for name, column in zip(MOMENTUM, self.momenta, strict=True)
             },
-            with_name=ak.parameters(self.records)["__record__"],
+            with_name=RECORD_NAME,
             behavior=self.records.behavior,
         )
 

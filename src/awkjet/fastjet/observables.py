@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 import awkward as ak
+import numpy as np
 
 import awkjet
 from awkjet.fastjet.base import UNSET
@@ -67,8 +68,8 @@ def correlate(
     """``correlator`` is `awkjet.energy_correlator` with its particles and β."""
     name = choose("func", func.lower(), _CORRELATORS)
     if name == "ratio":
-        below = correlator("ECF", npoint)
-        return correlator("ECF", npoint + 1) / ak.mask(below, below != 0)
+        with np.errstate(invalid="ignore"):
+            return correlator("ECF", npoint + 1) / correlator("ECF", npoint)
     if name == "D2(alpha)":
         return correlator("D2", alpha=alpha)
     if name == "ECF" and not normalized:

@@ -129,4 +129,4 @@ class ClusterSequence(JetQueries, Substructure):
         return np.bincount(nodes.events, energies, len(nodes.counts)).astype(np.float64)
 
     def _scales(self, njets: int, **kind: bool) -> Any:
-        return self._wrap(ak.fill_none(self._histories.scales(njets, **kind), 0.0))
+        return self._wrap(np.nan_to_num(self._histories.scales(njets, **kind).data))

@@ -64,10 +64,11 @@ class Substructure(SequenceBase):
             "phisoftdrop": jets.phi % math.tau,
             "Esoftdrop": jets["E"],
             "pzsoftdrop": jets["pz"],
-            "deltaRsoftdrop": ak.fill_none(jets["R_g"], -1.0),
-            "symmetrysoftdrop": ak.fill_none(jets["z_g"], -1.0),
+            "deltaRsoftdrop": ak.nan_to_num(jets["R_g"], nan=-1.0),
+            "symmetrysoftdrop": ak.nan_to_num(jets["z_g"], nan=-1.0),
         }
-        return self._by_event(ak.zip(fields, depth_limit=1), counts, njets)
+        by_event = {name: _by_event(x, counts, njets) for name, x in fields.items()}
+        return self._wrap(ak.zip(by_event, depth_limit=1 if njets == 1 else 2))
 
     def exclusive_jets_energy_correlator(
         self,
@@ -95,7 +96,7 @@ class Substructure(SequenceBase):
         values = observables.correlate(
             correlator, func, npoint, angles, alpha, normalized
         )
-        return self._by_event(values, counts, njets)
+        return self._wrap(_by_event(values, counts, njets))
 
     def exclusive_jets_lund_declusterings(self, njets: int = 10) -> ak.Array:
         """For each exclusive jet, the ``Delta`` and ``kt`` of `awkjet.lund`."""
@@ -121,7 +122,7 @@ class Substructure(SequenceBase):
         )
         taus = measure(self._inputs(), counts, threads=self._threads)
         table = np.column_stack(
-            [np.asarray(ak.fill_none(taus[f"tau{n}"], 0.0)) for n in counts]
+            [np.nan_to_num(np.asarray(taus[f"tau{n}"])) for n in counts]
         )
         result = self._wrap(table)
         # As the package does, one event gives a list of one.
@@ -163,6 +164,15 @@ class Substructure(SequenceBase):
         ranks[order] = np.arange(len(order))
         return ak.unflatten(ranks[np.asarray(ak.flatten(rows))], lengths(rows))
 
-    def _by_event(self, values: ak.Array, counts: Array, njets: int) -> Any:
-        lists = ak.unflatten(values, counts)
-        return self._wrap(ak.firsts(lists, axis=1) if njets == 1 else lists)
+
+def _by_event(values: ak.Array, counts: Array, njets: int) -> ak.Array:
+    """With ``njets=1``, an empty event has NaN or an empty list."""
+    if njets != 1:
+        return ak.unflatten(values, counts)
+    if values.ndim > 1:
+        sizes = np.zeros_like(counts)
+        sizes[counts > 0] = lengths(values)
+        return ak.unflatten(ak.flatten(values), sizes)
+    numbers = np.full(len(counts), math.nan)
+    numbers[counts > 0] = values
+    return ak.Array(numbers)

@@ -1,8 +1,16 @@
 """Preparing particles: saying what their columns mean, selecting, weighting and grouping."""
 
 from awkjet.inputs.columns import as_particles
-from awkjet.inputs.grouping import group_candidates
+from awkjet.inputs.grouping import constituents_of, group_candidates
+from awkjet.inputs.polar import as_polar
 from awkjet.inputs.selection import final_state
 from awkjet.inputs.weights import weighted
 
-__all__ = ["as_particles", "final_state", "group_candidates", "weighted"]
+__all__ = [
+    "as_particles",
+    "as_polar",
+    "constituents_of",
+    "final_state",
+    "group_candidates",
+    "weighted",
+]

@@ -11,6 +11,7 @@ from awkjet._arrays.inward.naming import name_records
 from awkjet._arrays.inward.normalise import (
     as_one_entry,
     as_records,
+    from_tensors,
     in_a_list,
     only_list,
 )
@@ -54,6 +55,7 @@ def as_particles(
     >>> particles.pdgId.tolist(), ak.round(particles.eta, 6).tolist()
     ([[22, 211, 0]], [[0.0, 0.3, 0.0]])
     """
+    data, mass = from_tensors(data), from_tensors(mass)
     columns = None if columns is None else check_columns(columns)
     if mass is not None and (isinstance(mass, str) or not np.iterable(mass)):
         mass = check_mass(mass)

@@ -56,3 +56,42 @@ def group_candidates(jets: ak.Array, candidates: ak.Array, table: ak.Array) -> a
         raise TypeError(msg)
     grouped = gather(ak.num(jets), candidates, table[_JET_INDEX], table[indices[0]])
     return marked(like(grouped, candidates), CONSTITUENT)
+
+
+@lazy
+def constituents_of(jets: ak.Array, particles: ak.Array) -> ak.Array:
+    """Turn a stored ``constituent_index`` back into constituents.
+
+    Parameters
+    ----------
+    jets
+        For each event a list of jets with that field, or the field itself.
+    particles
+        For each event the list that the index counts in, neither cut nor sorted since.
+
+    Returns
+    -------
+    ``events * jets * particles``, as from `group_candidates`.
+
+    Examples
+    --------
+    >>> particles = ak.zip({"pt": [[30, 40, 10]]})
+    >>> constituents_of(ak.Array([[[1, 2], [0]]]), particles).pt.tolist()
+    [[[40, 10], [30]]]
+    """
+    index = (
+        jets["constituent_index"] if "constituent_index" in ak.fields(jets) else jets
+    )
+    if ak.fields(index) or getattr(index, "ndim", 0) != 3:
+        msg = "jets must be a list for each event of jets with a constituent_index, or that field"
+        raise TypeError(msg)
+    owner, members = ak.broadcast_arrays(ak.local_index(index, axis=1), index)
+    table = {_JET_INDEX: owner, _CANDIDATE_INDICES[0]: members}
+    rows = ak.zip({name: ak.flatten(column, axis=2) for name, column in table.items()})
+    grouped = group_candidates(ak.local_index(index, axis=1), particles, rows)
+    is_missing = ak.is_none(index, axis=1)
+    return ak.mask(grouped, ~is_missing) if _may_lack_jets(index) else grouped
+
+
+def _may_lack_jets(index: ak.Array) -> bool:
+    return bool(ak.flatten(index, axis=1).layout.is_option)

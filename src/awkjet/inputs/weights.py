@@ -7,7 +7,7 @@ from typing import Any
 import awkward as ak
 import numpy as np
 
-from awkjet._arrays.inward.normalise import as_records
+from awkjet._arrays.inward.normalise import as_records, from_tensors
 from awkjet._arrays.layouts import like
 from awkjet._arrays.lazy import lazy
 from awkjet._arrays.outward.behavior import picklable
@@ -37,7 +37,7 @@ def weighted(particles: Any, weights: Any) -> ak.Array:
     >>> weighted(particles, [[0.5]]).tolist()
     [[{'pt': 4.0, 'eta': 1.0, 'phi': 2.0, 'mass': 0.25, 'pdgId': 22}]]
     """
-    array = as_records(particles)
+    array, weights = as_records(particles), from_tensors(weights)
     if isinstance(weights, str) or not np.iterable(weights):
         weights = np.full(len(array), check_number("weights", weights, least=0))
     weights = ak.Array(weights)

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import awkward as ak
 import numpy as np
 
-from awkjet._arrays.inward.roles import constituent_lists
+from awkjet._arrays.inward.particle_lists import ParticleLists
 from awkjet._arrays.lazy import lazy
-from awkjet._arrays.outward import columns
 from awkjet._arrays.outward.columns import Column
 from awkjet._checks import check_choice, check_count
-from awkjet._engine.driver import Batch, Driver
-from awkjet._engine.per_jet import points_of
+from awkjet._engine.driver import Batch
+from awkjet._engine.per_jet import per_jet, points_of
 from awkjet._kernels.compiler import Floats
 from awkjet._kernels.measures import Measure
 from awkjet._kernels.substructure import correlators as kernels
@@ -49,7 +48,16 @@ class _Factor(NamedTuple):
     stretch: float = 1.0  # its exponent, in units of β
 
 
-_NAMED = {
+class _Correlator(NamedTuple):
+    """A normalised one, as a batch knows it."""
+
+    measure: str
+    beta: float
+    n_points: int
+    n_angles: int | None = None
+
+
+NAMED = {
     **{
         f"C{n}": [_Factor(n + 1), _Factor(n - 1), _Factor(n, power=-2)]
         for n in (1, 2, 3, 4)
@@ -99,7 +107,7 @@ def energy_correlator(
 
     Returns
     -------
-    A number for each list, or ``None`` where that would divide by zero.
+    A number for each list, or NaN where that would divide by zero.
 
     Raises
     ------
@@ -113,29 +121,46 @@ def energy_correlator(
     >>> ak.round(energy_correlator(jets, "ECF", 2), 6).tolist()
     [720.0, 0.0]
     >>> energy_correlator(jets, "D2").tolist()
-    [0.0, None]
+    [0.0, nan]
     """
-    name = check_choice("correlator", name, ("ECF", "ECFG", *_NAMED))
+    name = check_choice("correlator", name, ("ECF", "ECFG", *NAMED))
     beta = check_exponent("beta", beta)
     factors = _factors(name, N, angles, alpha, beta)
-    chosen = _GEOMETRIES[check_choice("measure", measure, _GEOMETRIES)]
-    lists = constituent_lists(particles)
-    n_points, costs = factors[0].n_points, lists.counts + 1.0
-    if limit := MOST_PARTICLES.get(n_points):
-        reason = f"the limit for a {n_points}-point correlator is {limit:,}"
-        lists.refuse_above(limit, reason)
-        costs += costs**n_points / (math.factorial(n_points) * _SUBSETS_PER_COST)
+    measure = check_choice("measure", measure, _GEOMETRIES)
+    chosen = _GEOMETRIES[measure]
+    keys = [
+        _Correlator(
+            measure,
+            beta * x.stretch,
+            x.n_points,
+            x.n_angles if x.n_points > 2 else None,
+        )
+        for x in factors
+    ]
+    n_points = factors[0].n_points
+
+    def cost(lists: ParticleLists) -> Any:
+        costs = lists.counts + 1.0
+        if limit := MOST_PARTICLES.get(n_points):
+            reason = f"the limit for a {n_points}-point correlator is {limit:,}"
+            lists.refuse_above(limit, reason)
+            costs += costs**n_points / (math.factorial(n_points) * _SUBSETS_PER_COST)
+        return costs
 
     def work(batch: Batch) -> Column:
-        known = _Correlators(batch, chosen, beta)
+        scale = np.empty(len(batch))  # what the correlators are normalised by
+        geometry.total_weights(batch.offsets, points_of(chosen, batch), scale)
         with np.errstate(all="ignore"):
+            terms = [
+                _value(batch, key) ** x.power
+                for key, x in zip(keys, factors, strict=True)
+            ]
             if name == "ECF":
-                return columns.optional(known.value(factors[0]) * known.scale**n_points)
-            values = math.prod(known.value(each) ** each.power for each in factors)
-        defined = np.isfinite(values) & (known.scale != 0)
-        return columns.optional(np.where(defined, values, math.nan))
+                return terms[0] * scale**n_points
+            values = math.prod(terms)
+        return np.where(np.isfinite(values) & (scale != 0), values, math.nan)
 
-    return Driver(lists, threads, cost=costs).run(work)
+    return per_jet(particles, threads, work, cost=cost, wishes=frozenset(keys))
 
 
 def _factors(
@@ -153,8 +178,8 @@ def _factors(
     if alpha is not None:
         ratio = check_exponent("alpha", alpha) / beta
         return [_Factor(3, stretch=ratio), _Factor(2, power=-3 * ratio)]
-    if name in _NAMED:
-        return _NAMED[name]
+    if name in NAMED:
+        return NAMED[name]
     if N is None or (N := check_count("N", N)) > max(MOST_PARTICLES):
         msg = f"{name} needs its number of points N, from 0 to {max(MOST_PARTICLES)}"
         raise ValueError(msg)
@@ -168,36 +193,28 @@ def _factors(
     return [_Factor(N, None if angles == n_pairs else angles)]
 
 
-class _Correlators:
-    """The normalised correlators of one batch. ``scale`` is what they are normalised by."""
-
-    def __init__(self, batch: Batch, measure: Measure, beta: float) -> None:
-        self._batch, self._measure, self._beta = batch, measure, beta
-        self._points = points_of(measure, batch.particles)
-        self._two_point: dict[float, Floats] = {}
-        self.scale = np.empty(len(batch))
-        geometry.total_weights(batch.offsets, self._points, self.scale)
-
-    def value(self, factor: _Factor) -> Floats:
-        n_points, n_angles, _, stretch = factor
-        n_lists = len(self.scale)
-        if n_points < 2:
-            return np.ones(n_lists)
-        if n_points == 2 and stretch in self._two_point:
-            return self._two_point[stretch]
-        two_point, n_point = np.empty(n_lists), np.empty(n_lists * (n_points > 2))
-        by_size = n_angles is not None and n_points > 2
-        self._batch.run(
+def _value(batch: Batch, wanted: _Correlator) -> Floats:
+    if wanted.n_points < 2:
+        return np.ones(len(batch))
+    if wanted not in batch.known:
+        # All three products of three points' angles come for little more than one.
+        keys = [wanted._replace(n_points=3, n_angles=n) for n in (None, 2, 1)]
+        rule: kernels.AllAngles = kernels.EveryProduct()
+        if wanted.n_points != 3 or len(batch.wishes.intersection(keys)) < 2:
+            keys, count = [wanted] * (wanted.n_points > 2), wanted.n_angles
+            rule = kernels.SmallestAngles(count=count) if count else kernels.AllAngles()
+        two_point, n_point = np.empty(len(batch)), np.empty(len(batch) * len(keys))
+        measure = _GEOMETRIES[wanted.measure]
+        batch.run(
             kernels.correlate,
-            self._batch.offsets,
-            self._points,
-            self._measure,
-            self._beta * stretch,
-            kernels.SmallestAngles(count=n_angles or 0)
-            if by_size
-            else kernels.AllAngles(),
-            _OTHERS[n_points],
+            batch.offsets,
+            points_of(measure, batch),
+            measure,
+            wanted.beta,
+            rule,
+            _OTHERS[wanted.n_points],
             kernels.Correlations(two_point=two_point, n_point=n_point),
         )
-        self._two_point[stretch] = two_point
-        return n_point if n_points > 2 else two_point
+        batch.known[wanted._replace(n_points=2, n_angles=None)] = two_point
+        batch.known.update({key: n_point[k :: len(keys)] for k, key in enumerate(keys)})
+    return cast("Floats", batch.known[wanted])

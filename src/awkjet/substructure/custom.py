@@ -11,6 +11,7 @@ from awkjet._arrays.inward.live import LiveColumns
 from awkjet._arrays.lazy import lazy
 from awkjet._arrays.outward.columns import Column
 from awkjet._engine.driver import Batch, Driver
+from awkjet._engine.per_jet import Planning, Task
 from awkjet._engine.user_kernels import UserKernel, jit
 
 
@@ -92,13 +93,16 @@ def _per_list(
     threads: int | None,
     *parameters: Any,
 ) -> Any:
-    live = LiveColumns(particles, names)
+    is_planning = isinstance(particles, Planning)
+    live = LiveColumns(particles.particles if is_planning else particles, names)
     kernel = UserKernel(function, live.read(0, 0)[1], parameters)
 
     def work(batch: Batch) -> Column:
         start, stop = batch.own.start, batch.own.stop
         return kernel.run(
-            *live.read(start, stop), lambda k: live.lists.place(start + k)
+            *live.read(start, stop, batch.kept), lambda k: live.lists.place(start + k)
         )
 
+    if is_planning:
+        return Task(work)
     return Driver(live.lists, threads, cost=live.lists.counts + 4).run(work)

@@ -78,7 +78,7 @@ def soft_drop(
     Returns
     -------
     A jet for each list, or ``None`` if the list is empty. The fields ``z_g``, ``R_g`` and
-    ``mu`` are those of the splitting that passed, and ``None`` without one. ``mu`` needs
+    ``mu`` are those of the splitting that passed, and NaN without one. ``mu`` needs
     the E scheme. With ``symmetry="y"``, reaching a massless pair gives ``None`` for the jet.
 
     Examples

@@ -11,12 +11,11 @@ from awkjet._arrays.lazy import lazy
 from awkjet._checks import check_count, check_number
 from awkjet._engine.driver import Batch
 from awkjet._engine.per_jet import groom
-from awkjet._engine.plan import Plan, reclustering_plan
+from awkjet._engine.plan import InputsAsJets, Plan, reclustering_plan
 from awkjet._kernels.queries import Selection
 from awkjet._kernels.substructure.pruning import Pruning
 from awkjet._kernels.substructure.reclustered import select_hardest
 from awkjet._kernels.substructure.trimming import join_subjets
-from awkjet.definitions import Definition
 from awkjet.substructure.arguments import reclustering
 
 
@@ -37,7 +36,8 @@ def trim(
     particles
         Lists of particles at any depth, such as ``jets.constituents``.
     R, algorithm
-        The subjets' radius, and ``"cambridge"``, ``"kt"`` or ``"antikt"``.
+        The subjets' radius, and ``"cambridge"``, ``"kt"`` or ``"antikt"``. With ``R=0`` each
+        input is a subjet, as for jets that were clustered from small jets.
     pt_fraction
         Keep the subjets with at least this fraction of the pt of the list's sum.
     constituents, threads
@@ -54,7 +54,7 @@ def trim(
     [100.0]
     """
     fraction = check_number("pt_fraction", pt_fraction, 0, 1)
-    subjets = reclustering(algorithm, R)
+    subjets = _subjets(algorithm, R)
     return _keep(particles, subjets, fraction, sys.maxsize, constituents, threads)
 
 
@@ -79,13 +79,19 @@ def filter_subjets(
     [60.0]
     """
     count = check_count("n_subjets", n_subjets, least=1)
-    subjets = reclustering(algorithm, R)
+    subjets = _subjets(algorithm, R)
     return _keep(particles, subjets, 0.0, count, constituents, threads)
+
+
+def _subjets(algorithm: str, R: float) -> Plan:
+    if check_number("R", R, least=0) == 0:
+        return InputsAsJets(reclustering(algorithm))
+    return reclustering_plan(reclustering(algorithm, R))
 
 
 def _keep(
     particles: Any,
-    subjets: Definition,
+    subjets: Plan,
     pt_fraction: float,
     n_hardest: int,
     constituents: bool,
@@ -94,7 +100,7 @@ def _keep(
     def select(batch: Batch, jets: Selection) -> None:
         batch.run(join_subjets, batch.history, pt_fraction, n_hardest, jets)
 
-    return groom(particles, threads, select, reclustering_plan(subjets), constituents)
+    return groom(particles, threads, select, subjets, constituents)
 
 
 @lazy

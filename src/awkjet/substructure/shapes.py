@@ -9,7 +9,6 @@ from typing import Any
 import awkward as ak
 
 from awkjet._arrays.lazy import lazy
-from awkjet._arrays.outward import columns
 from awkjet._arrays.outward.columns import Column
 from awkjet._checks import check_choice, check_flag
 from awkjet._engine.driver import Batch
@@ -66,7 +65,7 @@ def nsubjettiness(
 
     Returns
     -------
-    A number for each list: 0 with at most N particles, and ``None`` if there is no pt to divide
+    A number for each list: 0 with at most N particles, and NaN if there is no pt to divide
     by. For several N, a record with the fields ``tau1``, ``tau2``, ...
 
     Examples
@@ -106,7 +105,7 @@ def nsubjettiness(
         return sums
 
     def work(batch: Batch) -> Column:
-        points = points_of(PtAndDeltaR(), batch.particles)
+        points = points_of(PtAndDeltaR(), batch)
         return one_or_several(N, {f"tau{n}": tau(batch, points, n) for n in counts})
 
     return per_jet(particles, threads, work, seeds.plan)
@@ -186,7 +185,7 @@ def angularity(
 
     Returns
     -------
-    A number for each list, or ``None`` if it has no pt.
+    A number for each list, or NaN if it has no pt.
 
     Examples
     --------
@@ -210,8 +209,9 @@ def angularity(
         else:
             axes = Axes.allocate(len(batch), 1)
             along_sums(batch.offsets, batch.particles, axes)
-        points = points_of(PtAndDeltaR(), batch.particles)
+        points = points_of(PtAndDeltaR(), batch)
         sums = batch.numbers(sum_around_axes, batch.offsets, points, axes, moment)
-        return columns.optional(sums / unit)
+        sums /= unit
+        return sums
 
     return per_jet(particles, threads, work, seeds.plan if reclusters else None)

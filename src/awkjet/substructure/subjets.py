@@ -102,14 +102,14 @@ def splitting_scale(
 
     Returns
     -------
-    A number for each list, or ``None`` if it has no more than n particles. For several n, a
+    A number for each list, or NaN if it has no more than n particles. For several n, a
     record with the fields ``sqrt_d12``, ``sqrt_d23``, ...
 
     Examples
     --------
     >>> jets = ak.zip({"pt": [[60, 40], [50]], "eta": [[0, 0.3], [0]], "phi": 0, "mass": 0})
     >>> ak.round(splitting_scale(jets, 1), 6).tolist()
-    [12.0, None]
+    [12.0, nan]
     """
     counts = check_counts("n", n, MOST_PARTICLES)
     unit = WHOLE_JET / check_radius("R0", R0)

@@ -44,8 +44,13 @@ class LiveColumns:
             self.lists.content, _screen_reader, {"is_plain": np.array(False)}
         )
 
-    def read(self, start: int, stop: int) -> tuple[Ints, tuple[npt.NDArray[Any], ...]]:
-        """The offsets and columns of some lists. They are copies, for anyone to change."""
+    def read(
+        self, start: int, stop: int, kept: Ints | None = None
+    ) -> tuple[Ints, tuple[npt.NDArray[Any], ...]]:
+        """The offsets and columns of some lists. They are copies, for anyone to change.
+
+        ``kept`` chooses some of the live particles, by their places among all of those lists'.
+        """
         offsets, where = self.lists.where(start, stop)
         fields, live = self.lists.read_fields(start, stop), None
         momenta = {}
@@ -53,7 +58,11 @@ class LiveColumns:
             momenta = self.lists.read(start, stop)[1].columns()
             if not momenta["E"].all():
                 live = np.any([column != 0 for column in momenta.values()], axis=0)
-                offsets = offsets_of(live)[offsets]
+        if kept is not None:
+            live = np.zeros(offsets[-1], np.bool_)
+            live[kept] = True
+        if live is not None:
+            offsets = offsets_of(live)[offsets]
         columns = [
             fields[field] if field else coordinate(str(kind), momenta)
             for field, kind in self._sources

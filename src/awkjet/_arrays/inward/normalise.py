@@ -18,6 +18,11 @@ from awkjet._kernels.compiler import Floats
 from awkjet._kernels.kinematics import Momentum
 from awkjet._recognition.values import doubt_about, sample_of
 
+_ON_HOST = (
+    1,
+    3,
+    11,
+)  # DLPack's codes for plain memory, and that pinned by CUDA or ROCm
 _SAY_WHICH = (
     "say what they are, as in awkjet.as_particles(array, ['pt', 'eta', 'phi', 'mass'])"
 )
@@ -25,6 +30,7 @@ _SAY_WHICH = (
 
 def as_records(given: Any) -> ak.Array:
     """An array whose innermost items are records with one momentum each."""
+    given = from_tensors(given)
     if isinstance(given, dict | ak.Record):
         return only_list(as_records(as_one_entry(given)))
     if is_block(given) and given.shape[-1] == len(Momentum._fields):
@@ -49,6 +55,22 @@ def as_records(given: Any) -> ak.Array:
     if any(not has_names or reading_of(records).needs_check for records in kinds):
         _check_guess(sample_rows(array.layout), are_named=has_names)
     return array
+
+
+def from_tensors(given: Any) -> Any:
+    """With NumPy's view of any tensor, be it alone or in a list or a dict."""
+    if isinstance(given, ak.Array | np.ndarray):
+        return given
+    if isinstance(given, dict):
+        return {name: from_tensors(value) for name, value in given.items()}
+    if isinstance(given, list | tuple) and given and hasattr(given[0], "__dlpack__"):
+        return [from_tensors(item) for item in given]
+    if not hasattr(given, "__dlpack__"):
+        return given
+    if given.__dlpack_device__()[0] not in _ON_HOST:
+        msg = "this tensor is not in the host's memory: copy it there, as with tensor.cpu()"
+        raise TypeError(msg)
+    return np.from_dlpack(given)
 
 
 def is_block(given: Any) -> bool:

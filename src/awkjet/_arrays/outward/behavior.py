@@ -7,14 +7,13 @@ from collections.abc import Mapping
 from typing import Any
 
 import awkward as ak
+import numpy as np
 import vector.backends.awkward as vector_awkward
-from awkward.contents import Content
+from awkward.contents import Content, NumpyArray, RecordArray
 
-from awkjet._arrays.marks import AREA_FIELDS, RECORD_NAME
+from awkjet._arrays.marks import AREA_FIELDS, JET, RECORD_NAME, ROLE
 from awkjet._arrays.outward.moving import MovesAsAJet
 
-# Where arrays meet, the first one's behaviours win, and coffea's include a plain Momentum4D.
-COFFEA_NAME = "ClusteredJet"
 _ON_REQUEST = ("constituents", "constituent_index")
 
 
@@ -108,23 +107,38 @@ def _extended(inherited: Mapping[Any, Any]) -> _Behavior:
     for key, ours in _OURS.items():
         if behavior[key] is vector_awkward.behavior[key]:
             behavior[key] = ours
-    if getattr(behavior.get("LorentzVector"), "__module__", "").startswith("coffea."):
+    if _is_coffeas(behavior):
         from awkjet._arrays.outward.coffea_jets import add_jets_to  # noqa: PLC0415
 
         add_jets_to(behavior)
     return _PLAIN if behavior == _PLAIN else behavior
 
 
-def name_jets(layout: Content, behavior: Mapping[Any, Any]) -> Content:
-    """Give the momenta that we made coffea's methods, if the input came from coffea."""
-    if COFFEA_NAME not in behavior or layout.is_numpy or layout.is_unknown:
+def _is_coffeas(behavior: Mapping[Any, Any]) -> bool:
+    return hasattr(behavior.get("LorentzVector"), "metric_table")
+
+
+def name_for_coffea(layout: Content, behavior: Mapping[Any, Any]) -> Content:
+    """Name our momenta after coffea's own classes, if the input came from coffea.
+
+    An array that they are put into keeps its behaviours, which would know no name of ours.
+    """
+    if not _is_coffeas(behavior) or layout.is_numpy or layout.is_unknown:
         return layout
     if not (layout.is_record or layout.is_union):
-        return layout.copy(content=name_jets(layout.content, behavior))
+        return layout.copy(content=name_for_coffea(layout.content, behavior))
     name = layout.parameter("__record__")
     if name not in (None, RECORD_NAME):
         return layout
-    named = layout.copy(
-        contents=[name_jets(part, behavior) for part in layout.contents]
-    )
-    return named.with_parameter("__record__", COFFEA_NAME) if name else named
+    parts = [name_for_coffea(part, behavior) for part in layout.contents]
+    if name is None:
+        return layout.copy(contents=parts)
+    fields, name = layout.fields, "LorentzVector"
+    if layout.parameter(ROLE) == JET and "Candidate" in behavior:
+        # Only candidates add to muons, and they need a charge. Coffea's own jets have zeros.
+        name = "Candidate"
+        if "charge" not in fields:
+            fields = [*fields, "charge"]
+            parts.append(NumpyArray(np.zeros(layout.length, np.int32)))
+    parameters = {**layout.parameters, "__record__": name}
+    return RecordArray(parts, fields, layout.length, parameters=parameters)

@@ -8,32 +8,44 @@ from typing import Any
 import awkward as ak
 import numpy as np
 import vector
+from coffea.nanoevents.methods import candidate
 from coffea.nanoevents.methods import vector as coffea_vector
 
-from awkjet._arrays.outward.behavior import COFFEA_NAME, Explained
+from awkjet._arrays.marks import RECORD_NAME
+from awkjet._arrays.outward.behavior import Explained
 from awkjet._arrays.outward.moving import MovesAsAJet
 
-_BEHAVIOR: dict[Any, Any] = {}
+
+class VectorArray(Explained, MovesAsAJet, coffea_vector.LorentzVectorArray):  # type: ignore[misc]
+    pass
 
 
-# The decorator adds ClusteredJetArray and ClusteredJetRecord to this module.
-@ak.mixin_class(_BEHAVIOR, COFFEA_NAME)
-class ClusteredJet(Explained, MovesAsAJet, coffea_vector.LorentzVector):  # type: ignore[misc]
-    """A four-momentum with coffea's ``delta_r``, ``nearest`` and ``metric_table``."""
+class VectorRecord(Explained, MovesAsAJet, coffea_vector.LorentzVectorRecord):  # type: ignore[misc]
+    pass
 
 
-# Vector looks in these attributes for the classes of its results.
-for _ours, _theirs in (
-    (_BEHAVIOR[COFFEA_NAME], coffea_vector.LorentzVectorRecord),
-    (_BEHAVIOR["*", COFFEA_NAME], coffea_vector.LorentzVectorArray),
-):
-    for _name in ("MomentumClass", *(f"ProjectionClass{n}D" for n in (2, 3, 4))):
-        setattr(_ours, _name, getattr(_theirs, _name))
+class CandidateArray(Explained, MovesAsAJet, candidate.CandidateArray):  # type: ignore[misc]
+    pass
+
+
+class CandidateRecord(Explained, MovesAsAJet, candidate.CandidateRecord):  # type: ignore[misc]
+    pass
+
+
+_CLASSES = {
+    RECORD_NAME: (VectorRecord, VectorArray),
+    "LorentzVector": (VectorRecord, VectorArray),
+    "Candidate": (CandidateRecord, CandidateArray),
+}
 
 
 def add_jets_to(behavior: dict[Any, Any]) -> None:
-    """Add the jets' class, and their sums and differences with every kind of four-vector."""
-    behavior.update(_BEHAVIOR)
+    """Refine the classes of our momenta, and let them add to every kind of four-vector."""
+    for name, (record, array) in _CLASSES.items():
+        # A user's own class stays.
+        module = getattr(behavior.get(name), "__module__", "")
+        if module.startswith(("coffea.", "awkjet.")):
+            behavior[name], behavior["*", name] = record, array
     names = [
         name
         for name, cls in behavior.items()
@@ -41,8 +53,7 @@ def add_jets_to(behavior: dict[Any, Any]) -> None:
         and isinstance(cls, type)
         and issubclass(cls, vector.Vector4D)
     ]
-    # Sums of jets, and scaled jets, are LorentzVectors, which coffea adds to few objects.
-    for ours, name in itertools.product((COFFEA_NAME, "LorentzVector"), names):
+    for ours, name in itertools.product(_CLASSES, names):
         for pair in ((ours, name), (name, ours)):
             behavior.setdefault((np.add, *pair), _add)
             behavior.setdefault((np.subtract, *pair), _subtract)

@@ -104,17 +104,15 @@ def records(
     )
 
 
-def unless(missing: Mask, content: Column) -> Column:
+def optional(values: Array) -> Column:
+    """None in place of NaN, or of a negative integer."""
+
     def build(joined: Mask, items: Content) -> Content:
         mask = Index8(joined.view(np.int8))
         return contents.ByteMaskedArray(mask, items, valid_when=False)
 
-    return Nested((Buffer(missing), content), build)
-
-
-def optional(values: Array) -> Column:
-    """None in place of NaN, or of a negative integer."""
-    return unless(np.isnan(values) if values.dtype.kind == "f" else values < 0, values)
+    missing = np.isnan(values) if values.dtype.kind == "f" else values < 0
+    return Nested((Buffer(missing), values), build)
 
 
 def picks(objects: Content, positions: Ints, *, constituents: bool = False) -> Column:

@@ -40,6 +40,7 @@ from awkjet._kernels.points import Point, Points, new_points
 from awkjet._kernels.substructure.geometry import root_raised, sum_of
 
 _State: TypeAlias = Any
+_Sum: TypeAlias = Any
 _Rows: TypeAlias = tuple[Floats, ...]  # the angles to the particles chosen so far
 
 
@@ -57,6 +58,48 @@ class AllAngles(Struct):
     @inline
     def product(self, state: _State) -> Vec:
         return state
+
+    @inline
+    def zero(self) -> _Sum:
+        return splat(0.0)
+
+    @inline
+    def add(self, result: _Sum, term: _Sum, weight: Vec) -> _Sum:
+        return fma(term, weight, result)
+
+    @inline
+    def save(self, result: _Sum, values: Floats, number: int) -> None:
+        values[number] = total(result)
+
+
+class EveryProduct(AllAngles):
+    """Three sums at once: of all angles, of the smallest two, and of the smallest."""
+
+    @inline
+    def begin(self) -> _State:
+        return 1.0, math.inf, math.inf
+
+    @inline
+    def include(self, state: _State, angle: Vec) -> _State:
+        whole, two, one = state
+        return whole * angle, minimum(one * angle, two), minimum(angle, one)
+
+    @inline
+    def zero(self) -> _Sum:
+        return splat(0.0), splat(0.0), splat(0.0)
+
+    @inline
+    def add(self, result: _Sum, term: _Sum, weight: Vec) -> _Sum:
+        return (
+            fma(term[0], weight, result[0]),
+            fma(term[1], weight, result[1]),
+            fma(term[2], weight, result[2]),
+        )
+
+    @inline
+    def save(self, result: _Sum, values: Floats, number: int) -> None:
+        for k, part in enumerate(result):
+            values[3 * number + k] = total(part)
 
 
 class SmallestAngles(AllAngles):
@@ -159,16 +202,20 @@ class TwoMore(Struct):
     @inline
     def sum(
         self, rule: AllAngles, table: _Table, state: _State, rows: _Rows, n: int
-    ) -> Vec:
-        weights, result = table.points.f, splat(0.0)
+    ) -> _Sum:
+        weights, result = table.points.f, rule.zero()
         for i in range(1, n):
-            joined, own, inner = _joined(rule, state, rows, i), table.row(i), splat(0.0)
+            joined, own, inner = (
+                _joined(rule, state, rows, i),
+                table.row(i),
+                rule.zero(),
+            )
             for at in range(0, i, WIDTH):
                 full = rule.include(joined, load(own, at))
                 for row in rows:
                     full = rule.include(full, load(row, at))
-                inner = fma(rule.product(full), load(weights, at), inner)
-            result = fma(inner, weights[i], result)
+                inner = rule.add(inner, rule.product(full), load(weights, at))
+            result = rule.add(result, inner, weights[i])
         return result
 
 
@@ -178,13 +225,13 @@ class ThreeMore(TwoMore):
     @inline
     def sum(
         self, rule: AllAngles, table: _Table, state: _State, rows: _Rows, n: int
-    ) -> Vec:
-        result = splat(0.0)
+    ) -> _Sum:
+        result = rule.zero()
         for i in range(2, n):
             table.scratch.check_stop()
             joined = _joined(rule, state, rows, i)
             inner = self.rest.sum(rule, table, joined, rows + (table.row(i),), i)  # noqa: RUF005
-            result = fma(inner, table.points.f[i], result)
+            result = rule.add(result, inner, table.points.f[i])
         return result
 
 
@@ -216,12 +263,12 @@ def correlate(
         n = table.take_weighted(points, offsets[number], offsets[number + 1])
         found.two_point[number] = table.fill(geometry, beta, n)
         if len(found.n_point):
-            result = splat(0.0)
+            result = rule.zero()
             for i in range(2, n):
                 scratch.check_stop()
                 inner = others.sum(rule, table, rule.begin(), (table.row(i),), i)
-                result = fma(inner, table.points.f[i], result)
-            found.n_point[number] = total(result)
+                result = rule.add(result, inner, table.points.f[i])
+            rule.save(result, found.n_point, number)
 
 
 @outline
