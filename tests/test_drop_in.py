@@ -75,9 +75,8 @@ def test_a_short_single_event_is_a_batch_of_one(name, arguments, length):
         ask(fastjet.ClusterSequence(each, KT), name, arguments, first)
         for each in (EVENTS[0, :length], EVENTS[:1, :length])
     )
-    assert ak.to_list(alone) == (
-        in_batch.tolist() if name == "njettiness" else in_batch.tolist()[0]
-    )
+    expected = in_batch.tolist() if name == "njettiness" else in_batch.tolist()[0]
+    np.testing.assert_equal(ak.to_list(alone), expected)
 
 
 def test_padding_is_in_no_jet_and_keeps_its_place():

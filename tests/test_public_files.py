@@ -147,7 +147,7 @@ def test_read_and_coffea_give_the_same_jets(name, collection, select):
     assert ak.count(ours.px) > 0
     for options in ({}, {"algorithm": "durham", "n_jets": 4}):
         jets = [awkjet.cluster(particles, **options) for particles in (ours, theirs)]
-        assert jets[0].tolist() == jets[1].tolist()
+        assert jets[0].tolist() == jets[1][jets[0].fields].tolist()
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -21,13 +21,11 @@ def test_short_events_give_what_exists():
     assert ak.num(sequence.exclusive_jets(3)).tolist() == [0, 0, 2]
     assert ak.num(sequence.exclusive_jets(0)).tolist() == [0, 0, 0]
     assert sequence.n_exclusive_jets(ycut=0.1).tolist() == [0, 0, 2]
-    assert sequence.exclusive_dmerge(1).tolist() == [None, None, pytest.approx(18)]
-    assert sequence.exclusive_ymerge_max(1).tolist() == [
-        None,
-        None,
-        pytest.approx(18 / 64),
-    ]
-    assert sequence.exclusive_dmerge(2).tolist() == [None, None, None]
+    np.testing.assert_allclose(sequence.exclusive_dmerge(1), [np.nan, np.nan, 18])
+    np.testing.assert_allclose(
+        sequence.exclusive_ymerge_max(1), [np.nan, np.nan, 18 / 64]
+    )
+    assert ak.all(np.isnan(sequence.exclusive_dmerge(2)))
     subjets = sequence.exclusive_subjets(sequence.exclusive_jets(1), 5)
     assert subjets.E.tolist() == [[], [], [[5.0, 3.0]]]
 

@@ -66,8 +66,10 @@ def test_threads_and_neighbours_change_nothing(function):
     random = np.random.default_rng(1)
     lists = batch([uniform(random, n) for n in random.integers(0, 40, 1000)])
     together = function(lists, threads=3)
-    assert together.tolist() == function(lists, threads=1).tolist()
-    assert together[777:].tolist() == function(lists[777:], threads=1).tolist()
+    np.testing.assert_equal(together.tolist(), function(lists, threads=1).tolist())
+    np.testing.assert_equal(
+        together[777:].tolist(), function(lists[777:], threads=1).tolist()
+    )
 
 
 def test_empty_and_one_particle_lists():
@@ -75,11 +77,11 @@ def test_empty_and_one_particle_lists():
     for groom in (awkjet.soft_drop, awkjet.trim, awkjet.filter_subjets, awkjet.prune):
         assert groom(lists).E.tolist() == [None, None, ONE[0, 3]]
     nothing = [None] * 3
-    assert awkjet.soft_drop(lists).z_g.tolist() == nothing
+    np.testing.assert_equal(awkjet.soft_drop(lists).z_g.tolist(), [None, None, np.nan])
     assert awkjet.soft_drop(lists, tagging=True).tolist() == nothing
     assert awkjet.mass_drop(lists).tolist() == nothing
-    assert awkjet.splitting_scale(lists).tolist() == nothing
-    assert awkjet.energy_correlator(lists, "D2").tolist() == nothing
+    assert ak.all(np.isnan(awkjet.splitting_scale(lists)))
+    assert ak.all(np.isnan(awkjet.energy_correlator(lists, "D2")))
     assert awkjet.lund(lists).tolist() == [[]] * 3
     assert ak.num(awkjet.exclusive_subjets(lists, 2)).tolist() == [0, 0, 1]
     for zero in (
@@ -88,7 +90,7 @@ def test_empty_and_one_particle_lists():
         awkjet.angularity(lists, beta=0.1),
         awkjet.angularity(lists, beta=0.1, axis="jet"),
     ):
-        assert zero.tolist() == [None, None, 0]
+        np.testing.assert_equal(zero.tolist(), [np.nan, np.nan, 0])
     assert awkjet.nsubjettiness(lists, 1, normalized=False).tolist() == [0] * 3
     assert awkjet.energy_correlator(lists, "ECF", 3).tolist() == [0] * 3
     assert awkjet.energy_correlator(lists, "ECF", 0).tolist() == [1] * 3
@@ -236,12 +238,12 @@ def test_soft_drop_uses_masses_only_in_the_E_scheme(options):
     pair = ak.zip({"pt": [[60.0, 40]], "eta": [[0, 0.3]], "phi": 0, "mass": 1})
     with pytest.raises(ValueError, match="need masses"):
         awkjet.soft_drop(pair, recombination="pt", **options)
-    assert awkjet.soft_drop(pair, recombination="WTA_pt").mu.tolist() == [None]
+    assert np.isnan(awkjet.soft_drop(pair, recombination="WTA_pt").mu[0])
 
 
-def test_an_infinite_momentum_fraction_is_none():
+def test_an_infinite_momentum_fraction_is_undefined():
     opposite = np.array([[[1.0, 0, 0, 1], [-1, 0, 0, 1]]])
-    assert awkjet.soft_drop(opposite, symmetry="vector_z").z_g.tolist() == [None]
+    assert np.isnan(awkjet.soft_drop(opposite, symmetry="vector_z").z_g[0])
 
 
 def test_trimming_at_zero_radius_keeps_or_drops_each_input():

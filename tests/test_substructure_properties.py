@@ -138,7 +138,7 @@ def test_correlators(event, n_points, n_angles, beta):
         (*events.WITH_TIES, events.thirty_decades, events.forward), largest=60
     )
 )
-def test_awkward_lists_give_numbers_or_none(event):
+def test_awkward_lists_give_finite_or_undefined_numbers(event):
     assume(event.any())
     particles = batch([event])
     for result in (
@@ -153,4 +153,6 @@ def test_awkward_lists_give_numbers_or_none(event):
         awkjet.angularity(particles),
         awkjet.splitting_scale(particles),
     ):
-        assert np.isfinite(ak.to_numpy(ak.flatten(result, axis=None))).all()
+        assert not np.isinf(ak.to_numpy(ak.flatten(result, axis=None))).any()
+        for name in {"px", "py", "pz", "E", "kt", "psi"} & {*result.fields}:
+            assert not ak.any(np.isnan(result[name]))

@@ -114,9 +114,11 @@ def test_an_event_depends_on_nothing_else_nor_on_the_unit(find):
 def test_structure_and_type_survive(find):
     one, at_rest = events.records([[3, 0, 0, 3], [0, 0, 0, 1]]).tolist()
     particles = ak.Array([[[None, one], None, []], [], [[at_rest]]])
-    assert find(particles).thrust.tolist() == [[1, None, None], [], [None]]
+    np.testing.assert_equal(
+        find(particles).thrust.tolist(), [[1, None, np.nan], [], [np.nan]]
+    )
     assert find(particles[:0]).type.content == find(particles).type.content
-    assert find(np.empty((0, 4))) is None
+    assert np.isnan(find(np.empty((0, 4))).thrust)
 
 
 @pytest.mark.parametrize("find", BOTH)

@@ -102,7 +102,11 @@ CALLS = {
 
 def _interleaved(columns: Any) -> ak.Array:
     rows = ak.concatenate(
-        [ak.singletons(column, axis=column.ndim - 1) for column in columns], axis=-1
+        [
+            ak.singletons(ak.nan_to_none(column), axis=column.ndim - 1)
+            for column in columns
+        ],
+        axis=-1,
     )
     return rows if rows.ndim == 2 else ak.flatten(rows, axis=2)
 

@@ -21,7 +21,12 @@ _NOT_PARTICLES = (
     "awkjet.group_candidates gives"
 )
 _LISTS_TO_LOOK_AT = 32
-_OF_COFFEA = ("LorentzVector", "PtEtaPhiMLorentzVector", "PtEtaPhiELorentzVector")
+_OF_COFFEA = (
+    "Candidate",
+    "LorentzVector",
+    "PtEtaPhiMLorentzVector",
+    "PtEtaPhiELorentzVector",
+)
 _HEAVY = 2.5  # in GeV: above a deuteron, and below nearly all jets
 _NARROW = 0.7  # the length of the mean direction in φ; a disc of radius 1 has 0.88
 
