@@ -30,7 +30,7 @@ OUTSIDE = "Python, Awkward and the system"
 PHASES = {
     "Conversion": "to_cartesian|first_invalid",
     "Input kinematics": "load_inputs",
-    "Building cells": r"tiling.py|Cells\W+(sort|count|hold)|survey|_rebuild|fill_lane|close_up|choose_short",
+    "Building cells": r"tiling.py|Cells\W+(sort|count|hold)|survey|_rebuild|close_up|choose_short",
     "First keys": "find_first_keys",
     "Searches": r"search.py|LaneFinder\W+settle",
     "Priority tree": "tournament.py",

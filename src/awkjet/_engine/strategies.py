@@ -20,6 +20,7 @@ from awkjet.definitions import Definition
 MOST_PARTICLES = 10_000_000
 _MOST_OFF_CYLINDER = 200_000
 LONGEST_ABREAST = 200
+_SMALL_RADIUS, _LONGEST_IF_SMALL = 0.7, 128  # cells then pay sooner
 _MOST = {"brute": 5_000, "plain": 100_000}
 
 # Each event goes to the first strategy that accepts it. Later ones compile only if needed.
@@ -53,9 +54,10 @@ def choose_strategy(name: str, definition: Definition, measure: Measure) -> Choi
     if most := _MOST.get(name, 0):
         limits.append((most, f"strategy {name!r} takes at most {most:,}: use 'tiled'"))
 
+    longest = _LONGEST_IF_SMALL if measure.radius < _SMALL_RADIUS else LONGEST_ABREAST
     return Choice(
         STRATEGIES[name],
-        LONGEST_ABREAST * (name == "auto"),
+        longest * (name == "auto"),
         limits,
         functools.partial(_cost, name, measure),
     )

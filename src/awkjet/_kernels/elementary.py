@@ -10,6 +10,7 @@ import math
 from awkjet._kernels.compiler import inline
 from awkjet._kernels.compiler.simd import (
     Vec,
+    any_of,
     copysign,
     fma,
     from_bits,
@@ -113,13 +114,11 @@ def sinh_cosh(x: Vec) -> tuple[Vec, Vec]:
 def raised(base: Vec, exponent: float) -> Vec:
     """``base ** exponent`` for base >= 0, which is taken to be at least 1e-300."""
     base = maximum(base, 1e-300)
-    if exponent == 1.0:
-        return base
-    if exponent == -1.0:
+    if any_of((exponent != 0.0) & (abs(exponent) != 1.0)):
+        return exp(scaled_log(exponent, base, 1.0))
+    if any_of(exponent < 0.0):
         return 1.0 / base
-    if exponent == 0.0:
-        return 0.0 * base + 1.0
-    return exp(scaled_log(exponent, base, 1.0))
+    return base if exponent else 0.0 * base + 1.0
 
 
 @inline

@@ -90,6 +90,13 @@ def angles_of(p: Momentum) -> Angles:
 
 
 @inline
+def _completed(y: Vec, phi: Vec, p: Momentum) -> Angles:
+    """Known angles, and computed ones in place of NaN."""
+    own = angles_of(p)
+    return Angles(select(is_nan(y), own.y, y), select(is_nan(phi), own.phi, phi))
+
+
+@inline
 def from_pt_angles_mass(pt: Vec, angles: Angles, m2: Vec) -> Momentum:
     sine, cosine = sin_cos(angles.phi)
     sinh, cosh = sinh_cosh(
@@ -168,13 +175,17 @@ class Particles(Struct):
 
     @inline
     def angles_from(self, start: int, momenta: Momentum) -> Angles:
-        y, phi = angles_of(momenta)
-        if len(self.y):
-            known_y = load_up_to_end(self.y, start)
-            known_phi = load_up_to_end(self.phi, start)
-            y = select(is_nan(known_y), y, known_y)
-            phi = select(is_nan(known_phi), phi, known_phi)
-        return Angles(y, phi)
+        if not len(self.y):
+            return angles_of(momenta)
+        return _completed(
+            load_up_to_end(self.y, start), load_up_to_end(self.phi, start), momenta
+        )
+
+    @inline
+    def angles_at(self, places: Vec, momenta: Momentum) -> Angles:
+        if not len(self.y):
+            return angles_of(momenta)
+        return _completed(self.y[places], self.phi[places], momenta)
 
     @inline
     def store_from(self, start: int, p: Momentum, known: Angles) -> None:

@@ -82,7 +82,7 @@ def load_inputs(
         p = particles.momenta_from(offset + start)
         live = ~is_zero(p) & (count_from(start) < event.n_inputs)
         angles = particles.angles_from(offset + start, p)
-        scheme.note_inputs(event.base + start, angles)
+        scheme.note_inputs(count_from(start), angles)
         u, v, w, f = measure.locate(p, angles)
         points.store_from(start, Point(select(live, u, math.nan), v, w, f))
         n_live += count_bits(bitmask(live))

@@ -14,10 +14,12 @@ from awkjet._kernels.compiler import (
     new,
     take,
 )
-from awkjet._kernels.compiler.simd import select
+from awkjet._kernels.compiler.simd import any_of, select
 from awkjet._kernels.history import BEAM, EventHistory, History
 from awkjet._kernels.kinematics import Particles, pt_squared
 from awkjet._kernels.sorting import new_sorter
+
+_TINY = 12  # steps: cutting on them all beats a second loop, whose end is mispredicted
 
 
 class Selection(Struct):
@@ -45,13 +47,16 @@ def select_inclusive(
     event, count = new(scratch, EventHistory), 0
     for number in range(len(history.n_steps)):
         history.open(number, event)
-        first = count
+        first, is_tiny = count, event.n_steps <= _TINY
         for step in range(event.n_steps):
-            jets.nodes[count] = event.first[step]
-            count += event.second[step] == BEAM
-        count = jets.offsets[number + 1] = cut_on_pt(
-            event, jets.nodes, first, count, min_pt
-        )
+            jets.nodes[count] = node = event.first[step]
+            is_jet = event.second[step] == BEAM
+            if any_of(is_tiny):
+                is_jet &= pt_squared(event.momentum(node)) >= min_pt * min_pt
+            count += is_jet
+        if not is_tiny:
+            count = cut_on_pt(event, jets.nodes, first, count, min_pt)
+        jets.offsets[number + 1] = count
 
 
 @inline
@@ -74,6 +79,8 @@ def sort_by_pt(scratch: Scratch, history: History, jets: Selection) -> None:
     for number in range(len(history.n_steps)):
         history.open(number, event)
         nodes = jets.nodes_of(number)
+        if len(nodes) < 2:
+            continue
         for k in range(len(nodes)):
             sorter.keys[k] = -pt_squared(event.momentum(nodes[k]))
         sorter.sort(nodes)

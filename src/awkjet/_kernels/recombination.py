@@ -15,7 +15,6 @@ from awkjet._kernels.compiler.simd import (
     minimum,
     select,
     sqrt,
-    store,
 )
 from awkjet._kernels.history import EventHistory
 from awkjet._kernels.kinematics import (
@@ -44,7 +43,7 @@ class Scheme(Struct):
         return
 
     @inline
-    def note_inputs(self, start: int, angles: Angles) -> None:
+    def note_inputs(self, nodes: Vec, angles: Angles) -> None:
         """See the angles of WIDTH inputs."""
         return
 
@@ -72,9 +71,8 @@ class _OnAngles(Scheme):
         self.phi = take(scratch, 2 * capacity + WIDTH, np.float64)
 
     @inline
-    def note_inputs(self, start: int, angles: Angles) -> None:
-        store(self.y, start, angles.y)
-        store(self.phi, start, angles.phi)
+    def note_inputs(self, nodes: Vec, angles: Angles) -> None:
+        self.y[nodes], self.phi[nodes] = angles
 
 
 class Weighted(_OnAngles):

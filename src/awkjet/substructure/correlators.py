@@ -22,7 +22,7 @@ from awkjet.substructure.arguments import check_exponent
 
 # By the number of points. Each allows about 2 × 10¹¹ subsets of one list.
 MOST_PARTICLES = {2: 500_000, 3: 10_000, 4: 1_500, 5: 500}
-_SUBSETS_PER_COST = 100
+_SUBSETS_PER_COST = 500
 
 _GEOMETRIES: dict[str, Measure] = {
     "pt_R": geometry.PtAndDeltaR(),

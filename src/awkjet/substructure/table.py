@@ -69,9 +69,12 @@ def observables(
     catalogue = Catalogue(particles, R0, options)
     entries, tasks = catalogue.entries(names), catalogue.tasks
     lists = constituent_lists(particles, [name for x in tasks for name in x.fields])
-    cost = lists.counts + 1 + sum(task.cost_besides_plan(lists) for task in tasks)
+    # The dearest part sizes the chunks: by the sum they would be too small to repay Python.
+    cost = lists.counts + 2
+    for task in tasks:
+        cost = np.maximum(cost, task.cost_besides_plan(lists))
     for plan in {task.plan for task in tasks if task.plan}:
-        cost = cost + plan.cost(lists.counts)
+        cost = np.maximum(cost, plan.cost(lists.counts))
         for limit, reason in plan.limits:
             lists.refuse_above(limit, reason)
     wishes = frozenset().union(*(task.wishes for task in tasks))

@@ -28,6 +28,7 @@ from awkjet._kernels.compiler.simd import (
     IntVec,
     MaskVec,
     Vec,
+    all_of,
     count_from,
     is_nan,
     largest,
@@ -78,16 +79,30 @@ class LaneFinder(Finder):
     stays: MaskVec
 
     @inline
-    def fill_lane(self, lane: int, points: Points, n_inputs: int, uses_w: bool) -> None:
-        """Take up one list's live points, and leave the rest of its rows empty."""
-        slot = lane
-        for node in range(n_inputs):
-            self._put(slot, points.get(node), uses_w)
-            self.links[slot] = (node << _SLOT_BITS) | slot
-            slot += select(points.is_empty(node), 0, WIDTH)
-        while slot < self.end:
-            self._put(slot, Point(math.nan, 0.0, 0.0, 1.0), uses_w)
-            slot += WIDTH
+    def clear(self, uses_w: bool) -> None:
+        for at in range(0, self.end, WIDTH):
+            self._put_row(
+                at, Point(splat(math.nan), splat(0.0), splat(0.0), splat(1.0)), uses_w
+            )
+
+    @inline
+    def take_up(self, slot: Vec, node: int, point: Point, uses_w: bool) -> None:
+        """An input of each list. Unless some had zero vectors, they are all in one row."""
+        link = (node << _SLOT_BITS) | slot
+        if all_of(slot == count_from(node * WIDTH)):
+            self._put_row(node * WIDTH, point, uses_w)
+            store(self.links, node * WIDTH, link)
+        else:
+            self._put(slot, point, uses_w)
+            self.links[slot] = link
+
+    @inline
+    def _put_row(self, at: int, point: Point, uses_w: bool) -> None:
+        store(self.points.u, at, point.u)
+        store(self.points.v, at, point.v)
+        store(self.points.f, at, point.f)
+        if uses_w:
+            store(self.points.w, at, point.w)
 
     @outline
     def find_first_keys(self, measure: Measure) -> None:

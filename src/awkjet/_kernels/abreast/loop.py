@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from awkjet._kernels.abreast.finder import MOST_INPUTS, LaneFinder, new_lane_finder
 from awkjet._kernels.abreast.histories import LaneHistories
-from awkjet._kernels.compiler import Ints, Scratch, inline, kernel, new, take
+from awkjet._kernels.compiler import Ints, Scratch, inline, kernel, new, outline, take
 from awkjet._kernels.compiler.simd import (
     WIDTH,
     all_of,
     bitmask,
     count_bits,
     count_from,
-    element,
     largest,
     minimum,
+    select,
 )
-from awkjet._kernels.history import EventHistory, History
+from awkjet._kernels.history import History
 from awkjet._kernels.kinematics import Particles, is_zero
 from awkjet._kernels.measures import Measure
-from awkjet._kernels.merge_loop import load_inputs, take_step
-from awkjet._kernels.points import new_points
+from awkjet._kernels.merge_loop import take_step
+from awkjet._kernels.points import Point
 from awkjet._kernels.recombination import Scheme
 
 
@@ -77,10 +79,9 @@ def cluster_abreast(
 ) -> None:
     """Fill in the histories of the lists from `choose_short_lists`."""
     capacity = min(history.largest_event(), MOST_INPUTS)
-    event, events = new(scratch, EventHistory), new(scratch, LaneHistories)
+    events = new(scratch, LaneHistories)
     events.history = history
     finder: LaneFinder = new_lane_finder(scratch, events, measure.USES_W)
-    points = new_points(scratch, capacity, measure.USES_W)
     scheme.reserve(scratch, WIDTH * (capacity + WIDTH))
     for first in range(0, len(chosen), WIDTH):
         scratch.check_stop()
@@ -90,13 +91,7 @@ def cluster_abreast(
         events.open(lists)
         finder.n_live = history.n_steps[lists]
         finder.end = WIDTH * largest(finder.n_live)
-        for lane in range(WIDTH):
-            if first + lane < len(chosen):
-                number = chosen[first + lane]
-                history.open(number, event)
-                event.base, offset = element(events.base, lane), history.offsets[number]
-                load_inputs(measure, scheme, particles, offset, event, points)
-            finder.fill_lane(lane, points, event.n_inputs, measure.USES_W)
+        _load_inputs(measure, scheme, particles, events, finder)
         finder.find_first_keys(measure)
         scale = measure.veto_scale(events)
         while True:
@@ -106,3 +101,29 @@ def cluster_abreast(
             finder.settle(measure)
             if finder.is_sparse():
                 finder.close_up(measure)
+
+
+@outline
+def _load_inputs(
+    measure: Measure,
+    scheme: Scheme,
+    particles: Particles,
+    events: LaneHistories,
+    finder: LaneFinder,
+) -> None:
+    """Write the inputs to the histories, and the live ones' points to the finder."""
+    finder.clear(measure.USES_W)
+    slot, beyond = count_from(0), count_from(finder.end)
+    for node in range(largest(events.n_inputs)):
+        # A list that has ended repeats its last input, as an empty place.
+        own, has_ended = minimum(node, events.n_inputs - 1), node >= events.n_inputs
+        p = particles.momentum(events.offset + own)
+        angles = particles.angles_at(events.offset + own, p)
+        events.set_momentum(own, p)
+        scheme.note_inputs(events.base + own, angles)
+        u, v, w, f = measure.locate(p, angles)
+        is_empty = has_ended | is_zero(p)
+        finder.take_up(
+            slot, node, Point(select(is_empty, math.nan, u), v, w, f), measure.USES_W
+        )
+        slot = minimum(slot + select(has_ended | ~is_empty, WIDTH, 0), beyond)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from awkjet._kernels.compiler import inline
-from awkjet._kernels.compiler.simd import Vec, fma, minimum, select, sqrt
+from awkjet._kernels.compiler.simd import Vec, any_of, fma, minimum, select, sqrt
 from awkjet._kernels.elementary import raised
 from awkjet._kernels.history import BEAM, EventHistory
 from awkjet._kernels.kinematics import Angles, Momentum, p_squared
@@ -45,7 +45,7 @@ class EEGenKt(Measure):
     @inline
     def distance(self, a: Point, b: Point) -> Vec:
         apart = _one_minus_cosine(a, b)
-        if self.opening == 2.0:
+        if any_of(self.opening == 2.0):
             # At R = π rounding decides whether a balanced event's two halves merge. The
             # dot product is the more precise there, and decides as FastJet does.
             apart = select(apart > 1.0, 1.0 - a.u * b.u - a.v * b.v - a.w * b.w, apart)

@@ -108,10 +108,46 @@ def along_sums(offsets: Ints, particles: Particles, axes: Axes) -> None:
 
 
 class _Pulls(Struct):
-    """For each particle of a list, its nearest axis and its weight in that axis's mean."""
+    """One list's particles, padded to whole vectors with pt = 0."""
 
-    axis: Ints
-    weight: Floats
+    count: int
+    pt: Floats
+    y: Floats
+    phi: Floats
+    axis: Ints  # the nearest
+    weight: Floats  # in that axis's mean
+
+    @inline
+    def take_up(self, pt: Floats, y: Floats, phi: Floats) -> None:
+        self.count = len(pt)
+        for at in range(0, self.count, WIDTH):
+            store(self.pt, at, load_up_to_end(pt, at))
+            store(self.y, at, load_up_to_end(y, at))
+            store(self.phi, at, load_up_to_end(phi, at))
+
+    @inline
+    def assign(
+        self, axis_y: Floats, axis_phi: Floats, beta: float, R_cutoff: float
+    ) -> None:
+        for at in range(0, self.count, WIDTH):
+            y, phi = load(self.y, at), load(self.phi, at)
+            distance, which = nearest_axis(axis_y, axis_phi, y, phi, R_cutoff)
+            pull = root_raised(distance + PRECISION * PRECISION, beta - 2.0)
+            store(self.axis, at, which)
+            store(self.weight, at, load(self.pt, at) * pull)
+
+    @inline
+    def mean_offset(
+        self, axis: int, axis_y: float, axis_phi: float
+    ) -> tuple[float, float]:
+        weights = dy = dphi = splat(0.0)
+        for at in range(0, self.count, WIDTH):
+            weight = select(load(self.axis, at) == axis, load(self.weight, at), 0.0)
+            weights = weights + weight
+            dy = fma(weight, load(self.y, at) - axis_y, dy)
+            dphi = fma(weight, wrapped(load(self.phi, at) - axis_phi), dphi)
+        norm = total(weights)
+        return (total(dy) / norm, total(dphi) / norm) if norm > 0.0 else (0.0, 0.0)
 
 
 @kernel
@@ -124,43 +160,27 @@ def minimise(
     axes: Axes,
 ) -> None:
     """One pass of Lloyd's algorithm (arXiv:1108.2701): iterate to the nearest local minimum."""
-    pulls = new(scratch, _Pulls)
-    pulls.axis = take(scratch, len(points.f), np.int64)
-    pulls.weight = take(scratch, len(points.f), np.float64)
+    pulls, room = new(scratch, _Pulls), len(points.f)
+    pulls.pt, pulls.weight = (
+        take(scratch, room, np.float64),
+        take(scratch, room, np.float64),
+    )
+    pulls.y, pulls.phi = (
+        take(scratch, room, np.float64),
+        take(scratch, room, np.float64),
+    )
+    pulls.axis = take(scratch, room, np.int64)
     for number in range(len(offsets) - 1):
         pt, y, phi = part_of(points, offsets[number], offsets[number + 1])
+        pulls.take_up(pt, y, phi)
         axis_y, axis_phi = axes.of_list(number)
         for _ in range(MOST_ITERATIONS):
             scratch.check_stop()
-            for at in range(0, len(pt), WIDTH):
-                distance, which = nearest_axis(
-                    axis_y,
-                    axis_phi,
-                    load_up_to_end(y, at),
-                    load_up_to_end(phi, at),
-                    R_cutoff,
-                )
-                pull = root_raised(distance + PRECISION * PRECISION, beta - 2.0)
-                store(pulls.axis, at, which)
-                store(pulls.weight, at, load_up_to_end(pt, at) * pull)
+            pulls.assign(axis_y, axis_phi, beta, R_cutoff)
             moved = 0.0
             for k in range(len(axis_y)):
-                dy, dphi = _mean_offset(pulls, y, phi, k, axis_y[k], axis_phi[k])
+                dy, dphi = pulls.mean_offset(k, axis_y[k], axis_phi[k])
                 axis_y[k], axis_phi[k] = axis_y[k] + dy, wrapped(axis_phi[k] + dphi)
                 moved += sqrt(dy * dy + dphi * dphi)
             if moved <= PRECISION * len(axis_y):
                 break
-
-
-@inline
-def _mean_offset(
-    pulls: _Pulls, y: Floats, phi: Floats, axis: int, axis_y: float, axis_phi: float
-) -> tuple[float, float]:
-    weights = dy = dphi = splat(0.0)
-    for at in range(0, len(y), WIDTH):
-        weight = select(load(pulls.axis, at) == axis, load(pulls.weight, at), 0.0)
-        weights = weights + weight
-        dy = fma(weight, load_up_to_end(y, at) - axis_y, dy)
-        dphi = fma(weight, wrapped(load_up_to_end(phi, at) - axis_phi), dphi)
-    norm = total(weights)
-    return (total(dy) / norm, total(dphi) / norm) if norm > 0.0 else (0.0, 0.0)
