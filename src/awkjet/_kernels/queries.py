@@ -14,7 +14,7 @@ from awkjet._kernels.compiler import (
     new,
     take,
 )
-from awkjet._kernels.compiler.simd import any_of, select
+from awkjet._kernels.compiler.simd import select
 from awkjet._kernels.history import BEAM, EventHistory, History
 from awkjet._kernels.kinematics import Particles, pt_squared
 from awkjet._kernels.sorting import new_sorter
@@ -47,14 +47,15 @@ def select_inclusive(
     event, count = new(scratch, EventHistory), 0
     for number in range(len(history.n_steps)):
         history.open(number, event)
-        first, is_tiny = count, event.n_steps <= _TINY
-        for step in range(event.n_steps):
-            jets.nodes[count] = node = event.first[step]
-            is_jet = event.second[step] == BEAM
-            if any_of(is_tiny):
-                is_jet &= pt_squared(event.momentum(node)) >= min_pt * min_pt
-            count += is_jet
-        if not is_tiny:
+        if event.n_steps <= _TINY:
+            for step in range(event.n_steps):
+                jets.nodes[count] = node = event.first[step]
+                count += (event.second[step] == BEAM) & _passes(event, node, min_pt)
+        else:
+            first = count
+            for step in range(event.n_steps):
+                jets.nodes[count] = event.first[step]
+                count += event.second[step] == BEAM
             count = cut_on_pt(event, jets.nodes, first, count, min_pt)
         jets.offsets[number + 1] = count
 
@@ -67,8 +68,13 @@ def cut_on_pt(
     end = start
     for k in range(start, stop):
         nodes[end] = node = nodes[k]
-        end += pt_squared(event.momentum(node)) >= min_pt * min_pt
+        end += _passes(event, node, min_pt)
     return end
+
+
+@inline
+def _passes(event: EventHistory, node: int, min_pt: float) -> bool:
+    return bool(pt_squared(event.momentum(node)) >= min_pt * min_pt)
 
 
 @kernel

@@ -52,8 +52,13 @@ class Tournament(Struct):
 
     @inline
     def update(self, slot: int, key: float) -> None:
-        keys, winners = self.keys, self.winners
         self.leaves[slot] = key
+        self.replay(slot, key)
+
+    @inline
+    def replay(self, slot: int, key: float) -> None:
+        """As `update`, for a caller that has written the key already."""
+        keys, winners = self.keys, self.winners
         node, bits = self.size + slot, _ordered(key)
         rival, rival_slot = _ordered(self.leaves[slot ^ 1]), slot ^ 1
         while True:
@@ -67,9 +72,8 @@ class Tournament(Struct):
 
     @inline
     def discard(self, slot: int) -> None:
-        """As ``update(slot, inf)``, but stopping where the slot had lost anyway."""
+        """As ``replay(slot, inf)``, but stopping where the slot had lost anyway."""
         keys, winners = self.keys, self.winners
-        self.leaves[slot] = math.inf
         node, winner = (self.size + slot) >> 1, slot ^ 1
         bits = _ordered(self.leaves[winner])
         while winners[node] == slot:

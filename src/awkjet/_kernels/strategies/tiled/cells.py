@@ -77,6 +77,9 @@ class Cells(Struct):
     def remove(self, slot: int) -> int:
         node = self.slots.node[slot]
         self.slots.points.clear(slot)
+        self.slots.key[slot] = (
+            math.inf
+        )  # early, or the next scan would wait for this store
         self.slot_of[node] = GONE
         return node
 

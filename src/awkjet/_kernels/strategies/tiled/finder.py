@@ -138,7 +138,7 @@ class TiledFinder(Finder):
                 )
                 self.n_live -= 1
                 return node, cells.remove(self.partner_slot), key
-            self.queue.update(slot, math.inf)
+            self.queue.replay(slot, math.inf)
             if partner == BEAM:
                 self.n_live -= 1
                 return node, BEAM, key
@@ -152,8 +152,18 @@ class TiledFinder(Finder):
         # In this order the queue is updated while the new point is still being computed.
         self._find_cell(measure, point)
         self.queue.discard(self.partner_slot)
-        self.queue.update(self.top, math.inf)
+        self.queue.replay(self.top, math.inf)
+        if measure.power >= 0.0:
+            self._prefetch_next()
         self._settle(measure, node, point)
+
+    @inline
+    def _prefetch_next(self) -> None:
+        """The queue's top now takes the next step, unless the new particle does, as in anti-kt."""
+        cells, slot = self.cells, self.queue.winners[1]
+        self.ahead.prefetch_node(cells.slot_of, cells.slots.partner[slot])
+        self.ahead.prefetch_node(cells.slot_of, cells.slots.node[slot])
+        cells.slots.prefetch(slot)
 
     @inline
     def _find_cell(self, measure: Measure, point: Point) -> None:

@@ -29,6 +29,7 @@ from awkjet._kernels.strategies.nearest import Nearest, best_of, improved
 from awkjet._kernels.strategies.tiled.cells import Cells, Slots, round_up
 
 _MOST_SLOTS = 1 << 31
+_STRIDE = 3  # vectors
 
 
 @inline
@@ -52,12 +53,39 @@ def _scan(
     """Improve on a candidate in each SIMD lane. Slots beside the run do no harm."""
     at = start & -WIDTH
     while at < stop:
-        distance = measure.distance(point, slots.points.load_from(at))
-        # A pair is already covered if the other particle's key is no larger.
-        distance = select(distance < load(slots.key, at), distance, math.inf)
-        nearest = improved(nearest, distance, load(slots.node, at))
-        at += WIDTH
+        nearest, at = _look(measure, slots, point, at, nearest), at + WIDTH
     return nearest
+
+
+@inline
+def _scan_short(
+    measure: Measure,
+    cells: Cells,
+    point: Point,
+    start: int,
+    stop: int,
+    nearest: Nearest,
+) -> Nearest:
+    """As `_scan`, in strides that make the end of a sector's run easier to predict."""
+    at = start & -WIDTH
+    while True:
+        for _ in range(_STRIDE):
+            nearest = _look(
+                measure, cells.slots, point, min(at, cells.end - WIDTH), nearest
+            )
+            at += WIDTH
+        if at >= stop:
+            return nearest
+
+
+@inline
+def _look(
+    measure: Measure, slots: Slots, point: Point, at: int, nearest: Nearest
+) -> Nearest:
+    distance = measure.distance(point, slots.points.load_from(at))
+    # A pair is already covered if the other particle's key is no larger.
+    distance = select(distance < load(slots.key, at), distance, math.inf)
+    return improved(nearest, distance, load(slots.node, at))
 
 
 @inline
@@ -106,18 +134,20 @@ def search(
         sector, n_sectors = 0, 1
         if grid.n_sectors > 1:
             sector, n_sectors = grid.sectors_near(point.v, radius)
+        low, high = grid.bin_of(point.u - radius), grid.bin_of(point.u + radius)
         if hollow > 0.0:
             for _ in range(n_sectors):
                 nearest = _scan_ring(
                     measure, cells, point, sector, radius, hollow, nearest
                 )
                 sector = grid.wrap(sector + 1)
+        elif grid.n_sectors == 1:
+            nearest = _scan(measure, slots, point, starts[low], stops[high], nearest)
         else:
-            low, high = grid.bin_of(point.u - radius), grid.bin_of(point.u + radius)
             while n_sectors:
                 row = sector * grid.n_bins
-                nearest = _scan(
-                    measure, slots, point, starts[row + low], stops[row + high], nearest
+                nearest = _scan_short(
+                    measure, cells, point, starts[row + low], stops[row + high], nearest
                 )
                 sector, n_sectors = grid.wrap(sector + 1), n_sectors - 1
         rest = cells.n_sorted if cells.has_overflow else cells.end
