@@ -110,6 +110,12 @@ def test_groomed_jets(lists):
     assert_same(table.soft_drop_R_g, jets.R_g)
 
 
+def test_trimming_and_filtering_at_one_radius(lists):
+    table = awkjet.observables(lists, ["trim_mass", "filter_mass"], trim={"R": 0.3})
+    assert_same(table.trim_mass, awkjet.trim(lists, R=0.3).mass)
+    assert_same(table.filter_mass, awkjet.filter_subjets(lists, R=0.3).mass)
+
+
 def test_the_whole_jet():
     jets = awkjet.cluster(sample("ttbar")[:9], R=0.8, min_pt=60, constituents=True)
     table = awkjet.observables(jets.constituents, ["mass", "pt", "eta", "phi"])

@@ -11,7 +11,7 @@ from awkjet._arrays.lazy import lazy
 from awkjet._checks import check_count, check_number
 from awkjet._engine.driver import Batch
 from awkjet._engine.per_jet import groom
-from awkjet._engine.plan import InputsAsJets, Plan, reclustering_plan
+from awkjet._engine.plan import InputsAsJets, Plan
 from awkjet._kernels.queries import Selection
 from awkjet._kernels.substructure.pruning import Pruning
 from awkjet._kernels.substructure.reclustered import select_hardest
@@ -84,9 +84,10 @@ def filter_subjets(
 
 
 def _subjets(algorithm: str, R: float) -> Plan:
+    """A plan that no other task shares, since joining subjets changes its histories."""
     if check_number("R", R, least=0) == 0:
         return InputsAsJets(reclustering(algorithm))
-    return reclustering_plan(reclustering(algorithm, R))
+    return Plan(reclustering(algorithm, R))
 
 
 def _keep(
