@@ -138,6 +138,25 @@ def test_functions_and_chosen_names(lists):
     assert_same(table.m, awkjet.soft_drop(lists).mass)
 
 
+def test_functions_get_R0_and_their_options(lists):
+    names = {
+        "tau": functools.partial(awkjet.nsubjettiness, N=[1, 2]),
+        "own": functools.partial(awkjet.angularity, R0=2),
+        "trimmed": ("trim", "tau1"),
+    }
+    table = awkjet.observables(lists, names, R0=0.6, angularity={"beta": 3})
+    assert_same(table.tau_tau2, tau(lists, 2))
+    assert_same(table.own, awkjet.angularity(lists, R0=2, beta=3))
+    assert_same(
+        table.trimmed, tau(awkjet.trim(lists, constituents=True).constituents, 1)
+    )
+
+
+def test_an_empty_list_has_no_direction(lists):
+    row = awkjet.observables(lists[0, 0, :0], ["pt", "eta", "phi"], fill=-9)
+    assert row.tolist() == {"pt": 0, "eta": -9, "phi": -9}
+
+
 def test_each_reclustering_is_made_once(lists, monkeypatch):
     made, history = [], Plan.history
 

@@ -116,7 +116,25 @@ def test_constituents_from_a_stored_index(particles, tmp_path):
     for keep in (jets.pt > 200, np.arange(len(jets)) % 2 == 0):
         found = awkjet.constituents_of(ak.mask(stored, keep), particles)
         assert found.tolist() == ak.mask(jets, keep).constituents.tolist()
-    with pytest.raises(ValueError, match="as they are in the file"):
+    with pytest.raises(ValueError, match="which has 9 particles"):
         awkjet.constituents_of(stored, particles[:, :9])
     with pytest.raises(TypeError, match="constituent_index"):
         awkjet.constituents_of(awkjet.cluster(particles), particles)
+
+
+def test_an_index_counts_in_the_lists_that_the_jets_were_made_of(particles):
+    jets = awkjet.cluster(particles, R=0.8, min_pt=100, constituents=True)
+    groomed = awkjet.soft_drop(jets.constituents, constituents=True)
+    for given, lists in (
+        (groomed, jets.constituents),
+        (ak.firsts(jets), particles),
+        (jets[0], particles[0]),
+        (jets[0, 1], particles[0]),
+        (awkjet.as_polar(jets), awkjet.weighted(particles, 1)),
+    ):
+        found = awkjet.constituents_of(given, lists)
+        assert found.phi.tolist() == given.constituents.phi.tolist()
+    with pytest.raises(ValueError, match="point away from these particles"):
+        awkjet.constituents_of(groomed, particles)
+    with pytest.raises(ValueError, match="same events"):
+        awkjet.constituents_of(jets[:3], particles)

@@ -59,6 +59,10 @@ COMMON: dict[str, _Call] = {
     "N-subjettiness": lambda p: (awkjet.nsubjettiness(p, 2), awkjet.splitting_scale(p)),
     "grooming": lambda p: (awkjet.soft_drop(p), awkjet.trim(p), awkjet.lund(p)),
     "histories": _history,
+    "tables and training sets": lambda p: (
+        awkjet.observables(p, ["D2", "N2"]),
+        awkjet.padded(p, 10),
+    ),
 }
 FURTHER: dict[str, _Call] = {
     "SISCone": _each(awkjet.cluster, "algorithm", "siscone", "siscone_spherical"),

@@ -37,7 +37,8 @@ _FUNCTIONS = {
     for function in (*_GROOMERS.values(), *_WITH_BETA, splitting_scale)
 }
 
-_COORDINATES = ("mass", "pt", "eta", "phi", "rapidity", "E")
+_DIRECTIONS = ("eta", "phi", "rapidity")
+_COORDINATES = ("mass", "pt", "E", *_DIRECTIONS)
 _OF_SOFT_DROP = ("z_g", "R_g", "mu")
 _CALLS: dict[str, tuple[Callable[..., Any], dict[str, Any]]] = {
     **{f"tau{n}": (nsubjettiness, {"N": n}) for n in range(1, 10)},
@@ -99,27 +100,29 @@ class Catalogue:
         return entries
 
     def _entry(self, wanted: Any) -> Entry:
-        groomer = None
-        if isinstance(wanted, tuple) and len(wanted) == 2 and callable(wanted[1]):
-            groomer, wanted = wanted
+        if isinstance(wanted, tuple) and len(wanted) == 2:
+            groomer, entry = self._groomer(wanted[0]), self._entry(wanted[1])
+            if entry.groomer not in (None, groomer):
+                msg = f"{wanted!r} would be groomed twice"
+                raise ValueError(msg)
+            return Entry(f"{wanted[0]}_{entry.label}", groomer, entry.measure)
         if callable(wanted):
             name = getattr(getattr(wanted, "func", wanted), "__name__", "observable")
-            label = f"{groomer}_{name}" if groomer else name
-            return Entry(label, self._groomer(groomer), self._own(wanted))
+            return Entry(name, None, self._own(wanted))
         if not (isinstance(wanted, str) and (match := _SPELLING.fullmatch(wanted))):
             msg = f"an observable must be a name or a per_list function, not {wanted!r}"
             raise TypeError(msg)
-        groomer, name = match[1], check_choice("observable", match[2], _NAMES)
+        prefix, name = match[1], check_choice("observable", match[2], _NAMES)
         if name in _OF_SOFT_DROP:
-            groomer = check_choice(
-                f"groomer for {name}", groomer or "soft_drop", ["soft_drop"]
+            prefix = check_choice(
+                f"groomer for {name}", prefix or "soft_drop", ["soft_drop"]
             )
         beta = {"beta": float(match[3])} if match[3] else {}
         function, fixed = _CALLS.get(_RATIOS.get(name, [name])[0], (None, {}))
         if beta and (function not in _WITH_BETA or "beta" in fixed):
             msg = f"{wanted!r} is no observable, since {name} has no β to choose"
             raise ValueError(msg)
-        return Entry(wanted, self._groomer(groomer), self._named(name, beta))
+        return Entry(wanted, self._groomer(prefix), self._named(name, beta))
 
     def _groomer(self, name: str | None) -> Task | None:
         if name is None:
@@ -133,7 +136,7 @@ class Catalogue:
         if name == "multiplicity":
             return _multiplicity
         if name not in _CALLS:
-            return lambda batch: {"": coordinate(name, batch.jets)}
+            return functools.partial(_of_the_jet, name)
         function, fixed = _CALLS[name]
         task = self._task(function, **fixed, **beta)
         if name == "ptD":
@@ -141,7 +144,7 @@ class Catalogue:
         return functools.partial(SharedBatch.numbers_of, task=task)
 
     def _task(self, function: Callable[..., Any], **fixed: Any) -> Task:
-        key = function, *fixed.items()
+        key = function, repr(fixed)
         if key not in self._tasks:
             given = {**self._options.get(function.__name__, {}), **fixed}
             if self._R0 and function in _WITH_R0 and given.get("normalized", True):
@@ -150,6 +153,10 @@ class Catalogue:
         return self._tasks[key]
 
     def _own(self, function: Callable[..., Any]) -> Measurement:
+        plain = getattr(function, "func", function)
+        if plain in _FUNCTIONS.values():
+            task = self._task(plain, **getattr(function, "keywords", {}))
+            return functools.partial(SharedBatch.numbers_of, task=task)
         what = "A function in names must come from per_list, or be one of awkjet's."
         try:
             task = function(self._planning)
@@ -164,6 +171,14 @@ class Catalogue:
 
 def _ratio(above: Floats, below: Floats) -> Floats:
     return above / np.where(below != 0, below, np.nan)
+
+
+def _of_the_jet(name: str, batch: SharedBatch) -> dict[str, Floats]:
+    values = coordinate(name, batch.jets)
+    if name in _DIRECTIONS:
+        has_none = np.all([batch.jets[x] == 0 for x in ("px", "py", "pz")], axis=0)
+        values = np.where(has_none, np.nan, values)
+    return {"": values}
 
 
 def _multiplicity(batch: SharedBatch) -> dict[str, Floats]:
