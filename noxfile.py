@@ -38,7 +38,7 @@ def tests(session: nox.Session) -> None:
 @nox.session
 def dask(session: nox.Session) -> None:
     """Run the tests that need dask-awkward, which holds dask at an older version."""
-    install_with(session, "test", "-e", ".[dask]")
+    install_with(session, "test", "-e", ".[dask]", "dask-histogram")
     session.run("python", "-c", "import dask_awkward")  # or they would all skip
     session.run("pytest", "-k", "dask", *session.posargs)
 

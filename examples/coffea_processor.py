@@ -34,7 +34,7 @@ def corrections(path):
 
 
 class Analysis(processor.ProcessorABC):
-    """With events in dask mode, pass ``hist.dask.Hist`` for the histograms."""
+    """In dask mode, pass ``hist.dask.Hist``, which needs dask-histogram."""
 
     def __init__(self, factory, min_pt=150, histogram=hist.Hist):
         self.factory, self.min_pt, self.histogram = factory, min_pt, histogram
