@@ -33,9 +33,8 @@ class Task(NamedTuple):
     plan: Plan | None = None
     fields: Sequence[str] = ()
     cost: Callable[[ParticleLists], Any] | None = None  # which may refuse long lists
-    wishes: frozenset[Hashable] = (
-        frozenset()
-    )  # results that others might find with theirs
+    # Results that other tasks might find together with their own.
+    wishes: frozenset[Hashable] = frozenset()
     select: Select | None = None  # of a groomer
 
     def cost_besides_plan(self, lists: ParticleLists) -> Any:

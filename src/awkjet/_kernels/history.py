@@ -74,7 +74,7 @@ class EventHistory(Struct):
     second: Indices
     distance: Floats
     momenta: Floats
-    base: int  # of its nodes in a scheme's arrays
+    base: int  # of its nodes in a scheme's arrays: zero, unlike a lane's in `abreast`
 
     @inline
     def momentum(self, node: int) -> Momentum:

@@ -79,30 +79,21 @@ class LaneFinder(Finder):
     stays: MaskVec
 
     @inline
-    def clear(self, uses_w: bool) -> None:
+    def clear(self) -> None:
+        empty = Point(splat(math.nan), splat(0.0), splat(0.0), splat(1.0))
         for at in range(0, self.end, WIDTH):
-            self._put_row(
-                at, Point(splat(math.nan), splat(0.0), splat(0.0), splat(1.0)), uses_w
-            )
+            self.points.store_from(at, empty)
 
     @inline
     def take_up(self, slot: Vec, node: int, point: Point, uses_w: bool) -> None:
         """An input of each list. Unless some had zero vectors, they are all in one row."""
         link = (node << _SLOT_BITS) | slot
         if all_of(slot == count_from(node * WIDTH)):
-            self._put_row(node * WIDTH, point, uses_w)
+            self.points.store_from(node * WIDTH, point)
             store(self.links, node * WIDTH, link)
         else:
             self._put(slot, point, uses_w)
             self.links[slot] = link
-
-    @inline
-    def _put_row(self, at: int, point: Point, uses_w: bool) -> None:
-        store(self.points.u, at, point.u)
-        store(self.points.v, at, point.v)
-        store(self.points.f, at, point.f)
-        if uses_w:
-            store(self.points.w, at, point.w)
 
     @outline
     def find_first_keys(self, measure: Measure) -> None:

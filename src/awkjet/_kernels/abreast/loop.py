@@ -112,7 +112,7 @@ def _load_inputs(
     finder: LaneFinder,
 ) -> None:
     """Write the inputs to the histories, and the live ones' points to the finder."""
-    finder.clear(measure.USES_W)
+    finder.clear()
     slot, beyond = count_from(0), count_from(finder.end)
     for node in range(largest(events.n_inputs)):
         # A list that has ended repeats its last input, as an empty place.
