@@ -1,4 +1,6 @@
+import awkward as ak
 import pytest
+import vector
 from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("support")
@@ -16,3 +18,13 @@ settings.register_profile(
     "thorough", settings.get_profile("default"), derandomize=False, max_examples=2000
 )
 settings.load_profile("default")
+
+
+@pytest.fixture
+def pylhe():
+    """Importing it registers vector's methods globally, which other tests must not lean on."""
+    before = dict(ak.behavior), vector._awkward_registered
+    yield pytest.importorskip("pylhe")
+    ak.behavior.clear()
+    ak.behavior.update(before[0])
+    vector._awkward_registered = before[1]

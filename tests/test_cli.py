@@ -29,7 +29,7 @@ from support.files import (
 )
 
 import awkjet
-from awkjet.cli import choices
+from awkjet.cli import options as jet_options
 
 DATA = Path(__file__).parents[1] / "data"
 DIJET = DATA / "dijet.root"
@@ -298,7 +298,7 @@ def test_options_follow_the_fields_of_definitions(monkeypatch):
     monkeypatch.setattr(awkjet, "Other", Other, raising=False)
     monkeypatch.setattr(awkjet, "__all__", [*awkjet.__all__, "Other"])
     parser = argparse.ArgumentParser()
-    choices.add_arguments(parser)
+    jet_options.add_arguments(parser)
     given = parser.parse_args(["--n-rounds", "2", "--ranking", "mt", "--is-greedy"])
     assert (given.n_rounds, given.ranking, given.is_greedy) == (2, "mt", True)
 

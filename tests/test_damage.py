@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from support.files import PARTICLES, cluster, hepmc, prefixed, write_root
 
 import awkjet
-from awkjet.io.readers import arrow, root
+from awkjet.io.readers import arrow
 
 RNTUPLE = Path(__file__).parent / "reference" / "particles-rntuple.root"
 MANY = ak.to_packed(PARTICLES[np.arange(60) % 3])  # enough for ROOT to compress
@@ -92,9 +92,6 @@ def zero(data, place, size):
 def outcome(path, data):
     """The particles, or None after a refusal that names the file."""
     path.write_bytes(data)
-    # The clock may be too coarse to tell this file from the last.
-    root._open.cache_clear()
-    root._open_tree.cache_clear()
     try:
         return awkjet.read(path).tolist()
     except ValueError as error:

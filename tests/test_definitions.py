@@ -54,7 +54,11 @@ def test_definitions_survive_pickle_and_json(definition):
         ("genkt", {}, "needs p"),
         ("genkt", {"p": 500}, "p must be from -20 to 20"),
         ("valencia", {"R": 1}, r"needs beta, as in awkjet.Valencia\("),
-        ("antkit", {}, "unknown algorithm 'antkit': choose from .*'antikt'"),
+        (
+            "antkit",
+            {},
+            "unknown algorithm 'antkit' .did you mean 'antikt'..: choose from .*'antikt'",
+        ),
         ("kt", {"recombination": "P"}, "unknown recombination"),
         ("kt", {"strategy": "best"}, "unknown strategy"),
         ("kt", {"min_pt": -1}, "min_pt must be at least 0"),

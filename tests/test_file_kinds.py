@@ -16,10 +16,9 @@ from support.files import CONSTITUENTS, PARTICLES, cluster, hepmc, prefixed
 from support.nano import public_file
 
 import awkjet
-from awkjet.io.readers import open_tables
+from awkjet.io.sources import open_inputs
 
 HEPMC = hepmc("GEV", "MEV")
-LHE = b'<?xml version="1.0"?>\n<LesHouchesEvents version="3.0">\n'
 NOON = dt.datetime(2020, 1, 1, 12, tzinfo=dt.UTC)
 OTHER_COLUMNS = {
     "categorical": pa.array(["a", "b", "a"]).dictionary_encode(),
@@ -154,9 +153,9 @@ def test_hepmc_event_without_particles_and_with_a_large_number(tmp_path):
     [("delphes.root", "Particle.*"), ("PHYSLITE_example.root", "EventInfo*")],
 )
 def test_branches_that_hold_no_numbers_are_not_offered(name, branches):
-    for table in open_tables(public_file(name)):
+    for table in open_inputs(public_file(name))[0].tables:
         if names := fnmatch.filter(table.types, branches):
-            assert next(table.loaders(names, None)).load().keys() == set(names)
+            assert next(table.loaders(names, range(100))).load().keys() == set(names)
 
 
 def cause_for(path):
@@ -179,15 +178,17 @@ def cause_for(path):
         ("in.root.gz", gzip.compress(b"root\0\0"), "decompress it"),
         ("in.hepmc", HEPMC.encode("utf-16"), "UTF-16"),
         ("in.hepmc", b"HepMC::IO_Ascii-START_EVENT_LISTING\n", "not supported"),
-        ("in.lhe", LHE, "LHE"),
-        ("in.lhe.gz", gzip.compress(LHE), "LHE"),
         ("in.h5", b"\x89HDF\r\n", "HDF5"),
         ("in.zip", b"PK\x03\x04", "zip archive"),
         ("in.gz", b"<!DOCTYPE html>", "web page"),
         ("in.root", b"version https://git-lfs.github.com/spec/v1", "Git LFS"),
-        ("in.csv", b"root,pt,eta,phi\n", "not a ROOT, Parquet or HepMC file"),
+        (
+            "in.csv",
+            b"root,pt,eta,phi\n",
+            "not a ROOT, Parquet, HepMC or Les Houches file",
+        ),
     ],
-    ids=range(17),
+    ids=range(15),
 )
 def test_the_true_cause(name, content, cause, tmp_path):
     (tmp_path / name).write_bytes(content)

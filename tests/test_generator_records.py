@@ -166,13 +166,12 @@ def test_a_pruned_record_needs_a_choice(tmp_path):
         ("PFCands", "interesting particles from AK8 jets", "particles from AK8 jets"),
     ],
 )
-def test_candidates_of_some_jets_are_no_default(name, title, holds, tmp_path, capsys):
+def test_candidates_of_some_jets_are_no_default(
+    name, title, holds, tmp_path, capsys, monkeypatch
+):
     path = write_root(tmp_path / "in.root", Events=NANO | {name: PARTICLES})
-    with uproot.open(path) as file:
-        old = file["Events"][f"n{name}"].title
-    # Uproot cannot set a title, so this one is put where the open file is kept.
-    tree = awkjet.io.readers.open_tables(path)[0]
-    tree.titles[f"n{name}"] = title or old
+    # Uproot cannot set a title.
+    monkeypatch.setattr(uproot.behaviors.TBranch.TBranch, "title", title)
 
     with pytest.raises(ValueError, match=f"{holds}.*collection='{name}'"):
         awkjet.read(path)

@@ -66,6 +66,32 @@ def hepmc(path):
     return visible(particles, status, species)
 
 
+def hepmc_tree(path):
+    names = dict(
+        zip(("px", "py", "pz", "E"), (f"momentum.m_v{k}" for k in "1234"), strict=True)
+    )
+    codes = zipped(path, "hepmc3_tree", "particles.", status="status", species="pid")
+    return visible(
+        zipped(path, "hepmc3_tree", "particles.", **names), codes.status, codes.species
+    )
+
+
+def lorentz_vectors(path):
+    with uproot.open({path: "events"}) as events:
+        p = events["jetp4"].array()
+    return ak.zip({"px": p.fP.fX, "py": p.fP.fY, "pz": p.fP.fZ, "E": p.fE})
+
+
+def les_houches(path):
+    blocks = [
+        text.partition("</event>")[0] for text in path.read_text().split("<event ")[1:]
+    ]
+    rows = ak.Array([np.loadtxt(block.splitlines()[2:]).tolist() for block in blocks])
+    names = ("px", "py", "pz", "E")
+    particles = ak.zip({name: rows[..., 6 + k] for k, name in enumerate(names)})
+    return visible(particles, rows[..., 1], rows[..., 0])
+
+
 @pytest.mark.parametrize(
     ("name", "collection", "read_by_hand"),
     [
@@ -76,9 +102,14 @@ def hepmc(path):
         ("p8_ee_WW_ecm240_edm4hep.root", None, edm4hep),
         ("p8_ee_WW_ecm240_edm4hep.root", "Particle", edm4hep_generated),
         ("events-ee-Z.hepmc3.gz", None, hepmc),
+        ("inputRootTree300.root", None, hepmc_tree),
+        ("uproot-HZZ-objects.root", "jetp4", lorentz_vectors),
+        ("pylhe-testfile-sherpa-3.0.1-eejjj.lhe", None, les_houches),
     ],
 )
-def test_jets_equal_fastjets(name, collection, read_by_hand, tmp_path):
+def test_jets_equal_fastjets(name, collection, read_by_hand, tmp_path, request):
+    if name.endswith(".lhe"):
+        request.getfixturevalue("pylhe")
     path, output = public_file(name), tmp_path / "jets.parquet"
     by_hand = read_by_hand(path)
     # Zero vectors, of which Delphes has many, are in no jet here but are in FastJet.

@@ -152,8 +152,9 @@ def test_fields_and_weights(tmp_path):
     particles = awkjet.read(path, fields="pdg*", weights="P_w")
     assert particles.fields[4:] == ["pdgId"]
     assert_momenta(particles, MOMENTA * (STATUS * 0.5))
-    with pytest.raises(ValueError, match="no field 'pdgid'; the closest are pdgId"):
-        awkjet.read(path, fields=["pdgid"])
+    assert awkjet.read(path, fields=["pdgid"], weights="p_W").fields[4:] == ["pdgId"]
+    with pytest.raises(ValueError, match="no field 'pgdId'; the closest are pdgId"):
+        awkjet.read(path, fields=["pgdId"])
 
 
 @pytest.mark.parametrize(
@@ -223,6 +224,7 @@ def test_reading_runs_ahead_but_not_far(tmp_path, monkeypatch):
         return load(*arguments)
 
     monkeypatch.setattr(root, "_load", noting)
+    monkeypatch.setattr("awkjet.io.readers.table.CHUNK_BYTES", 1)
     chunks = awkjet.iterate(in_baskets(tmp_path / "in.root"), step_size=10)
     next(chunks)
     assert second.wait(60)

@@ -33,7 +33,7 @@ from awkjet.inputs import (
     group_candidates,
     weighted,
 )
-from awkjet.io import iterate, read
+from awkjet.io import iterate, read, write
 from awkjet.pileup import (
     grid_median,
     jet_median,
@@ -117,6 +117,7 @@ __all__ = [
     "transverse_thrust",
     "trim",
     "weighted",
+    "write",
 ]
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import difflib
 import math
 import numbers
 import re
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 
@@ -69,8 +70,15 @@ def check_choice(
     for spelling, choice in {**meanings, **(aliases or {})}.items():
         if _plain(spelling) == _plain(value):
             return choice
-    msg = f"unknown {name} {value!r}: choose from {listed}"
+    msg = f"unknown {name} {value!r}{hint(value, meanings)}: choose from {listed}"
     raise ValueError(msg)
+
+
+def hint(typed: str, names: Iterable[str]) -> str:
+    """Such as " (did you mean 'tau21'?)", or nothing if no name is close."""
+    by_letters = {_plain(name): name for name in names}
+    close = difflib.get_close_matches(_plain(typed), by_letters, n=1, cutoff=0.75)
+    return f" (did you mean {by_letters[close[0]]!r}?)" if close else ""
 
 
 def _plain(name: str) -> str:

@@ -53,6 +53,10 @@ class InputError(ValueError):
         return self.worded(str)
 
 
+def pieces_of(error: Exception) -> tuple[Piece, ...]:
+    return error.pieces if isinstance(error, InputError) else (str(error),)
+
+
 class InvalidMomentumError(InputError):
     """A particle's momentum is NaN, infinite, too large to compute with, or mere padding.
 

@@ -5,7 +5,7 @@ import uproot
 
 from awkjet.cli import main
 
-from .events import stored
+from .events import rows, stored
 
 # Two close particles and a distant one; an empty event; a lone particle.
 PARTICLES = ak.zip(
@@ -55,6 +55,35 @@ def hepmc(*units):
             f"P 4 1 211 {-5 * k} 0 0 {5 * k} 0 1",
         ]
     return "\n".join([*lines, "HepMC::Asciiv3-END_EVENT_LISTING", ""])
+
+
+def les_houches(particles, header=""):
+    """With two beams, a resonance and a neutrino in each event, and three weights."""
+    lines = [
+        '<LesHouchesEvents version="3.0">',
+        f"<header>{header}<initrwgt><weightgroup name='scale'>",
+        "<weight id='up'>muR=2</weight><weight id='down'>muR=0.5</weight>",
+        "</weightgroup></initrwgt></header>",
+        "<init>\n2212 2212 6800 6800 0 0 0 0 3 1\n1 0 1 1\n</init>",
+    ]
+    for number, event in enumerate(particles):
+        others = [
+            (21, -1, 0, 0, 9, 9),
+            (21, -1, 0, 0, -9, 9),
+            (23, 2, 1, 2, 3, 99),
+            (12, 1, 30, 0, 0, 30),
+        ]
+        everything = others + [(211, 1, *row) for row in rows(event).tolist()]
+        lines += ["<event>", f" {len(everything)} 1 {number + 0.5} 91.2 0.0078 0.118"]
+        lines += [
+            f" {code} {status} 1 2 0 0 {' '.join(f'{x:.17e}' for x in p)} 0 0 9"
+            for code, status, *p in everything
+        ]
+        lines += [
+            f"<rwgt><wgt id='down'>-1</wgt><wgt id='up'>{number}</wgt></rwgt>",
+            "</event>",
+        ]
+    return "\n".join([*lines, "</LesHouchesEvents>", ""])
 
 
 def cluster(inputs, output, *options):

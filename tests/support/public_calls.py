@@ -8,7 +8,7 @@ import awkward as ak
 
 import awkjet
 
-NOT_FOR_ARRAYS = {"definition", "iterate", "read", "padded", "Padded"}
+NOT_FOR_ARRAYS = {"definition", "iterate", "read", "write", "padded", "Padded"}
 
 
 def _jets(particles):

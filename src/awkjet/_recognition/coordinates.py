@@ -20,9 +20,9 @@ ANGLES = ("phi", "eta", "theta", "rapidity")
 SPELLINGS = {
     spelling: coordinate
     for coordinate, spellings in {
-        "px": "px momentum.x fcoordinates.fx fpx",
-        "py": "py momentum.y fcoordinates.fy fpy",
-        "pz": "pz momentum.z fcoordinates.fz fpz",
+        "px": "px momentum.x fcoordinates.fx fp.fx fpx",
+        "py": "py momentum.y fcoordinates.fy fp.fy fpy",
+        "pz": "pz momentum.z fcoordinates.fz fp.fz fpz",
         "pt": "pt fcoordinates.fpt fpt",
         "phi": "phi fcoordinates.fphi fphi",
         "eta": "eta fcoordinates.feta feta",

@@ -3,14 +3,16 @@
 import argparse
 import gc
 import os
+import re
 import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 import awkjet
+from awkjet._checks import hint
 from awkjet.cli import cluster, compile, inspect
-from awkjet.cli.choices import as_option
+from awkjet.cli.options import as_option
 from awkjet.errors import InputError
 
 # Batch systems stop jobs with the first, and a terminal that closes sends the second.
@@ -32,7 +34,7 @@ def command() -> int:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
-    arguments = _parser().parse_args(argv)
+    arguments = _parse(argv)
     try:
         with _interrupt_on_termination():
             arguments.run(arguments)
@@ -86,7 +88,7 @@ def _interrupt_on_termination() -> Iterator[None]:
             signal.signal(stop, handler)
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="awkjet", description="Fast jet clustering.")
     parser.add_argument(
         "--version", action="version", version=f"awkjet {awkjet.__version__}"
@@ -101,5 +103,16 @@ def _parser() -> argparse.ArgumentParser:
             name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
         )
         module.add_arguments(command)
-        command.set_defaults(run=module.run)
-    return parser
+        command.set_defaults(run=module.run, parser=command)
+    arguments, unknown = parser.parse_known_args(argv)
+    if unknown:
+        known = re.findall(
+            r"(?<![\w-])--?[A-Za-z][\w-]*", arguments.parser.format_usage()
+        )
+        typed = next((word for word in unknown if word.startswith("-")), "")
+        close = hint(typed.partition("=")[0], [*known, "--output"]) if typed else ""
+        # The whole usage would bury the message.
+        arguments.parser.exit(
+            2, f"awkjet: error: unrecognized arguments: {' '.join(unknown)}{close}\n"
+        )
+    return arguments

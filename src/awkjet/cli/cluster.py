@@ -1,4 +1,4 @@
-"""Cluster the particles of ROOT, Parquet or HepMC3 files, and write their jets."""
+"""Cluster the particles of ROOT, Parquet, HepMC or Les Houches files, and write an ntuple."""
 
 from __future__ import annotations
 
@@ -8,58 +8,53 @@ import gc
 import time
 from collections.abc import Iterator
 from contextlib import closing
-from pathlib import Path
-from typing import Any
 
 import awkward as ak
-import numpy as np
 from tqdm import tqdm
 
-import awkjet
 from awkjet._checks import check_count
-from awkjet._recognition.stated import check_columns
-from awkjet.cli import choices
+from awkjet.cli import options
+from awkjet.cli.config import read_config
 from awkjet.cli.jobs import Job, run_here, run_on_dask
-from awkjet.cli.outputs import Output, plan_outputs, template_of
-from awkjet.io.sources import Source, open_sources
+from awkjet.cli.ntuple import JetChoice, makers_for
+from awkjet.cli.outputs import Output, Share, plan_outputs, template_of
+from awkjet.errors import Argument, InputError, pieces_of
+from awkjet.io.entries import entry_range, loaders_in
+from awkjet.io.sources import Input, Source, open_inputs
+from awkjet.io.storage.atomic import atomic_output, make_folder_for
 from awkjet.io.writers import Rows, writer_for
-from awkjet.io.writers.atomic import atomic_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("input").add_argument
-    add("inputs", nargs="+", metavar="INPUT", help="files, or patterns in quotes")
-    add("--tree", help="the tree to read, if several hold particles")
-    add("--collection", help="the particles to read; 'awkjet inspect' lists them")
     add(
-        "--columns",
+        "inputs",
         nargs="+",
-        action="extend",
-        metavar="MEANING[=BRANCH]",
-        help="what the branches mean, as in px,py,pz,energy or pt=trk_pt,E=calo_e",
+        metavar="INPUT",
+        help="files or URLs, perhaps as file.root:Events; patterns in quotes; or @list.txt",
     )
-    add("--mass", type=float, help="of every particle, in place of any energy or mass")
-    add("--weights", help="scale the momenta by this field, such as puppiWeight")
-    add("--select", help="of generator records: visible (default), final or all")
+    add("--tree", help="the tree to read, if several hold particles")
     add("--unit", help="GeV or MeV: convert known units, and declare unknown ones")
+    add("--entry-start", type=int, metavar="N", help="the first entry of each output")
+    add("--entry-stop", type=int, metavar="N", help="the entry after its last")
 
     add = parser.add_argument_group("output").add_argument
     add(
         "-o",
         "--output",
         required=True,
-        help="a .parquet or .root file; or, for one output for each input, a folder/ "
-        "or a name with {stem} in it",
+        help="a .parquet or .root file or URL; or, for one output for each input, a "
+        "folder/ or a name with {stem} in it",
     )
     add(
         "--keep",
-        nargs="+",
-        action="extend",
+        **options.SEVERAL,
         default=[],
         metavar="BRANCH",
         help="branches to copy: names or patterns, between spaces or commas",
     )
     add("--name", help="of the jets (default: jets in Parquet, Jet in ROOT)")
+    add("--config", metavar="FILE", help="a TOML file with several collections of jets")
     add("--overwrite", action="store_true", help="replace outputs that exist")
     add(
         "--resume",
@@ -67,7 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="skip outputs that an earlier run finished",
     )
 
-    choices.add_arguments(parser)
+    options.add_arguments(parser)
 
     running = parser.add_argument_group("running")
     running.add_argument("--threads", type=int, help="default: the available cores")
@@ -78,86 +73,91 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     start = time.perf_counter()
-    definition, options = choices.chosen_jets(arguments)
-    settings = {"definition": definition.to_dict(), **options}
-    options["threads"] = arguments.threads
-    _try_options(definition, options)
+    choices, keep = _choose(arguments)
+    entries = entry_range(arguments.entry_start, arguments.entry_stop)
     if arguments.workers is not None:
         check_count("workers", arguments.workers, least=1)
-    arguments.keep = _split(arguments.keep)
-    stated = {
-        "columns": _columns(_split(arguments.columns or [])),
-        "mass": arguments.mass,
-    }
-    settings |= {name: value for name, value in stated.items() if value is not None}
 
-    sources = open_sources(
-        arguments.inputs,
-        tree=arguments.tree,
-        collection=arguments.collection,
-        columns=stated["columns"],
-        mass=stated["mass"],
-        fields=(),
-        weights=arguments.weights,
-        select=arguments.select,
-        unit=arguments.unit,
-    )
-    outputs, finished = plan_outputs(arguments, sources, settings)
-    _say_what_was_found(sources, definition)
+    shares = _shares(open_inputs(arguments.inputs, arguments.tree), choices)
+    outputs, finished = plan_outputs(arguments, shares, keep)
+    _say_what_was_found(shares, choices)
     if finished:
         print(f"Skipping {_count(finished, 'finished output')}", flush=True)
     if not outputs:
         return
 
-    jobs = _jobs(outputs, definition, options)
+    jobs = _jobs(outputs, entries, arguments.threads)
     results = (
         run_here(jobs, arguments.threads)
         if arguments.workers is None and arguments.scheduler is None
         else run_on_dask(jobs, arguments.workers, arguments.scheduler)
     )
     with closing(results):
-        totals = _write(
-            outputs, results, arguments, [source.path for source in sources]
-        )
-    where = outputs[0].path if len(outputs) == 1 else _count(len(outputs), "file")
+        totals = _write(outputs, results, arguments, shares)
+    where = outputs[0].location if len(outputs) == 1 else _count(len(outputs), "file")
     print(
         f"Wrote {_count(totals['jets'], 'jet')} in {_count(totals['events'], 'event')} "
         f"to {where} in {time.perf_counter() - start:.1f} s"
     )
 
 
-def _split(words: list[str]) -> list[str]:
-    """Names between spaces or commas."""
-    return [
-        name for word in words for part in word.split(",") if (name := part.strip())
-    ]
+def _choose(arguments: argparse.Namespace) -> tuple[list[JetChoice], list[str]]:
+    """The collections of jets, and the patterns of the branches to keep."""
+    given, keep = options.given_in(arguments), arguments.keep
+    if arguments.config is None:
+        return [_tried(arguments.name, given, arguments)], options.split(keep)
+    if arguments.name is not None:
+        raise InputError(
+            Argument("name"), f" has no effect: {arguments.config} names the jets"
+        )
+    config, choices = read_config(arguments.config, given), []
+    for name, own in config.jets.items():
+        try:
+            choices.append(_tried(name, own, arguments))
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                f"{arguments.config}, [jets.{name}]: ", *pieces_of(error)
+            ) from error
+    return choices, options.split([*config.keep, *keep])
 
 
-def _columns(words: list[str]) -> list[str] | dict[str, str] | None:
-    if not any("=" in word for word in words):
-        return words or None
-    pairs = [[name.strip() for name in word.split("=", 1)] for word in words]
-    check_columns([pair[0] for pair in pairs])
-    return {pair[0]: pair[-1] for pair in pairs}
-
-
-def _try_options(definition: awkjet.Definition, options: dict[str, Any]) -> None:
-    """Mistakes in them show here, where they are not blamed on a file."""
+def _tried(
+    name: str | None, given: dict[str, object], arguments: argparse.Namespace
+) -> JetChoice:
+    choice = options.choice_of(name, given, arguments.unit)
     gc.disable()  # Numba starts now, and a third of that time would go on collections
     try:
-        awkjet.cluster(np.empty((0, 0, 4)), definition, **options)
+        choice.try_out(arguments.threads)
     finally:
         gc.enable()
+    return choice
+
+
+def _shares(inputs: list[Input], choices: list[JetChoice]) -> list[Share]:
+    sources, makers = zip(
+        *(makers_for(choice, inputs) for choice in choices), strict=True
+    )
+    shares = list(map(Share, zip(*sources, strict=True), zip(*makers, strict=True)))
+    for share in shares:
+        if len(trees := {source.table.name for source in share.sources}) > 1:
+            raise ValueError(
+                f"{share.file}: the collections are in different trees, "
+                f"{' and '.join(sorted(trees))}, whose entries need not match"
+            )
+    return shares
 
 
 def _jobs(
-    outputs: list[Output], definition: awkjet.Definition, options: dict[str, Any]
+    outputs: list[Output], entries: range, threads: int | None
 ) -> Iterator[Job | None]:
     for output in outputs:
-        for source in output.sources:
-            names = list(dict.fromkeys([*source.recipe.columns, *output.keep]))
-            for loader in source.table.loaders(names, None):
-                yield Job(source.recipe, loader, output.keep, definition, options)
+        tables = [
+            (share.table, list(dict.fromkeys([*share.columns, *output.keep])))
+            for share in output.shares
+        ]
+        for number, loader in loaders_in(tables, entries):
+            makers = dict(zip(output.names, output.shares[number].makers, strict=True))
+            yield Job(makers, loader, output.keep, threads)
         yield None
 
 
@@ -165,36 +165,45 @@ def _write(
     outputs: list[Output],
     results: Iterator[Rows | None],
     arguments: argparse.Namespace,
-    inputs: list[Path],
+    shares: list[Share],
 ) -> collections.Counter[str]:
-    entries = [source.table.entries for output in outputs for source in output.sources]
-    total = None if None in entries else sum(filter(None, entries))
+    wanted = slice(arguments.entry_start, arguments.entry_stop)
+    sizes = [[share.table.entries for share in output.shares] for output in outputs]
+    is_known = not any(None in some for some in sizes)
+    total = sum(len(range(sum(filter(None, some)))[wanted]) for some in sizes)
     totals: collections.Counter[str] = collections.Counter()
 
     def rows_of_one_output() -> Iterator[Rows]:
         while (rows := next(results)) is not None:
             yield rows
-            totals.update(events=len(rows.jets), jets=int(ak.sum(ak.num(rows.jets))))
-            bar.update(len(rows.jets))
+            jets = sum(int(ak.sum(ak.num(x))) for x in rows.collections.values())
+            totals.update(events=rows.length, jets=jets)
+            bar.update(rows.length)
 
+    inputs = [share.file.location for share in shares]
     # With disable=None, it shows only on a terminal.
-    with tqdm(total=total, unit=" events", leave=False, disable=None) as bar:
+    with tqdm(
+        total=total if is_known else None, unit=" events", leave=False, disable=None
+    ) as bar:
         for output in outputs:
             if template_of(arguments.output):
-                output.path.parent.mkdir(parents=True, exist_ok=True)
+                make_folder_for(output.location)
             with atomic_output(
-                output.path, inputs=inputs, overwrite=arguments.overwrite
+                output.location, inputs=inputs, overwrite=arguments.overwrite
             ) as scratch:
-                writer_for(output.path).write_jets(
-                    scratch, rows_of_one_output(), output.name, output.metadata
-                )
+                writer = writer_for(output.location)
+                writer.write_rows(scratch, rows_of_one_output(), output.metadata)
     return totals
 
 
-def _say_what_was_found(sources: list[Source], definition: awkjet.Definition) -> None:
-    for found, files in collections.Counter(map(_describe, sources)).items():
-        print(f"Found {found}: {_count(files, 'file')}")
-    print(f"Clustering with {definition}", flush=True)
+def _say_what_was_found(shares: list[Share], choices: list[JetChoice]) -> None:
+    found = (dict.fromkeys(map(_describe, share.sources)) for share in shares)
+    for what, files in collections.Counter(x for some in found for x in some).items():
+        print(f"Found {what}: {_count(files, 'file')}")
+    for choice in choices:
+        name = f"{choice.name} " * (len(choices) > 1)
+        radius = f", and observables with R0={choice.R0:g}" if choice.R0 else ""
+        print(f"Clustering {name}with {choice.definition}{radius}", flush=True)
 
 
 def _describe(source: Source) -> str:
@@ -203,6 +212,7 @@ def _describe(source: Source) -> str:
         collection.format,
         f"converted from {collection.unit}" if recipe.scale != 1 else None,
         source.unit and f"in {source.unit}",
+        recipe.counter and f"counted by {recipe.counter}",
         recipe.weights and f"weighted by {recipe.weights}",
         f"{recipe.select} particles" if recipe.select not in (None, "all") else None,
         collection.limitation,

@@ -3,32 +3,33 @@
 import argparse
 import contextlib
 import textwrap
-from pathlib import Path
 
 from awkjet.io.branches import Stated
 from awkjet.io.collections import Collection, choose_collection, find_collections
 from awkjet.io.readers import open_tables
 from awkjet.io.readers.table import Table
-from awkjet.io.sources import find_files
+from awkjet.io.storage.finding import Found, find_files
 
 _MOST_NAMES = 12
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", help="files or patterns")
+    parser.add_argument(
+        "files", nargs="+", metavar="FILE", help="files, URLs or patterns"
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:
-    for path in find_files(arguments.files):
-        _show_file(path)
+    for found in find_files(arguments.files):
+        _show_file(found)
 
 
-def _show_file(path: Path) -> None:
-    found = {table: find_collections(table, Stated()) for table in open_tables(path)}
+def _show_file(given: Found) -> None:
+    found = {table: find_collections(table, Stated()) for table in open_tables(*given)}
     default = None
     with contextlib.suppress(ValueError):
         default = choose_collection([c for some in found.values() for c in some], None)
-    print(path)
+    print(given.file)
     for table, collections in found.items():
         complete = [collection for collection in collections if not collection.problem]
         print(f"  {_describe(table, complete)}")

@@ -10,45 +10,32 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from typing import Any
 
-import awkward as ak
-
 import awkjet
 from awkjet._cores import thread_count
+from awkjet.cli.ntuple import Maker
 from awkjet.io.extras import require
-from awkjet.io.particles import Recipe
+from awkjet.io.failures import located
 from awkjet.io.pipeline import in_background, in_order
 from awkjet.io.readers.table import Columns, Loader
-from awkjet.io.sources import located
 from awkjet.io.writers import Rows
 
-_POLAR = ("pt", "eta", "phi", "mass")
-_NOT_WRITTEN = ("px", "py", "pz", "E", "constituents")
 _MOST_READERS = 8  # each holds a chunk, and more would only wait for the writer
 _CONNECTION_SECONDS = 10
 
 
 @dataclass(frozen=True)
 class Job:
-    recipe: Recipe
+    makers: dict[str, Maker]  # by the name of their jets
     loader: Loader
     keep: list[str]
-    definition: awkjet.Definition
-    options: dict[str, Any]  # for `cluster`
+    threads: int | None
 
     def rows(self, columns: Columns) -> Rows:
-        with located(self.recipe.path, self.loader.first_entry):
-            particles = self.recipe.particles(columns)
-            if (selected := self.recipe.selected(columns)) is not None:
-                # Masked, so that constituents are numbered as in the file.
-                particles = ak.mask(particles, selected)
-            jets = awkjet.cluster(particles, self.definition, **self.options)
-        if isinstance(jets.type.content, ak.types.OptionType):
-            jets = ak.unflatten(ak.flatten(jets), ak.fill_none(ak.num(jets), 0))
-        names = [*_POLAR, *(name for name in jets.fields if name not in _NOT_WRITTEN)]
-        fields = {name: getattr(jets, name).layout for name in names}
-        return Rows(
-            ak.zip(fields, depth_limit=2), {name: columns[name] for name in self.keep}
-        )
+        jets = {}
+        for name, maker in self.makers.items():
+            with located(maker.recipe.file, self.loader.entries.start):
+                jets[name] = maker.jets(columns, self.threads)
+        return Rows(jets, {name: columns[name] for name in self.keep})
 
 
 # In a stream of jobs, and of their results, None marks the end of an output.

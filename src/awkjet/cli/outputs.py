@@ -4,59 +4,86 @@ from __future__ import annotations
 
 import argparse
 import functools
-import hashlib
 import json
 import os
 import re
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
-
-import xxhash
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
 
 import awkjet
-from awkjet.io.readers.table import UnreadableError, reading
-from awkjet.io.sources import Source
+from awkjet.cli import provenance
+from awkjet.cli.ntuple import Maker
+from awkjet.io.failures import UnreadableError, reading
+from awkjet.io.readers import open_tables
+from awkjet.io.readers.table import Table
+from awkjet.io.sources import Source, kept_columns
+from awkjet.io.storage.atomic import check_replaceable
+from awkjet.io.storage.files import File, find
+from awkjet.io.storage.locations import Location, is_url, locate
 from awkjet.io.writers import SUFFIXES, writer_for
-from awkjet.io.writers.atomic import check_replaceable
 
 _PLACEHOLDERS = ("{stem}", "{parent}")
 _INPUT_SUFFIXES = re.compile(r"(\.[a-zA-Z]\w*)?(\.(gz|bz2|xz|zst))?$")
-_FINGERPRINT_BYTES = 1 << 16
+
+
+class Share(NamedTuple):
+    """What one input gives, with an item for each collection of jets."""
+
+    sources: tuple[Source, ...]
+    makers: tuple[Maker, ...]
+
+    @property
+    def file(self) -> File:
+        return self.sources[0].file
+
+    @property
+    def table(self) -> Table:
+        return self.sources[0].table
+
+    @property
+    def columns(self) -> list[str]:
+        return [column for maker in self.makers for column in maker.columns]
 
 
 @dataclass(frozen=True)
 class Output:
-    path: Path
-    sources: list[Source]
-    name: str  # of the jets
+    location: Location
+    shares: list[Share]
+    names: list[str]  # of the jets
     keep: list[str]
     description: dict[str, Any]  # the metadata, but for the inputs' checksums
-    modified: list[int]  # the inputs' times, from before any particle was read
 
     @functools.cached_property
     def metadata(self) -> dict[str, Any]:
-        """It takes reading the inputs whole, so that waits for this output's turn."""
+        """It takes reading local inputs whole, so that waits for this output's turn."""
         inputs = [
-            {**given, "checksum": _checksum(source.path, modified)}
-            for given, source, modified in zip(
-                self.description["inputs"], self.sources, self.modified, strict=True
+            {**given, "checksum": provenance.checksum(share.file)}
+            for given, share in zip(
+                self.description["inputs"], self.shares, strict=True
             )
         ]
         return {**self.description, "inputs": inputs}
 
 
 def plan_outputs(
-    arguments: argparse.Namespace, sources: list[Source], settings: dict[str, Any]
+    arguments: argparse.Namespace, shares: list[Share], keep: list[str]
 ) -> tuple[list[Output], int]:
     """The outputs to write, and how many others an earlier run has finished."""
-    inputs = [source.path for source in sources]
+    inputs = [share.file.location for share in shares]
+    entries = {
+        key: value
+        for key in ("entry_start", "entry_stop")
+        if (value := getattr(arguments, key)) is not None
+    }
     outputs = [
-        _describe(path, group, arguments, settings)
-        for path, group in _group(arguments.output, sources).items()
+        _describe(locate(name), group, keep, entries)
+        for name, group in _group(arguments.output, shares).items()
     ]
     for output in outputs:
-        check_replaceable(output.path, inputs, arguments.overwrite or arguments.resume)
+        check_replaceable(
+            output.location, inputs, arguments.overwrite or arguments.resume
+        )
     to_write = [
         output
         for output in outputs
@@ -71,61 +98,70 @@ def template_of(output: str) -> str | None:
         return output
     is_folder = Path(output).is_dir() and Path(output).suffix not in SUFFIXES
     if is_folder or output.endswith(("/", os.sep)):
-        return str(Path(output, "{stem}.parquet"))
+        return os.path.join(output, "{stem}.parquet")  # noqa: PTH118
     return None
 
 
-def _group(output: str, sources: list[Source]) -> dict[Path, list[Source]]:
+def _group(output: str, shares: list[Share]) -> dict[str, list[Share]]:
     template = template_of(output)
     if template is None:
-        return {Path(output).expanduser(): sources}
-    groups: dict[Path, list[Source]] = {}
-    for source in sources:
-        stem = _INPUT_SUFFIXES.sub("", source.path.name, count=1)
-        parent = Path(os.path.abspath(source.path)).parent.name  # noqa: PTH100
-        name = template.replace("{parent}", parent).replace("{stem}", stem)
-        if (path := Path(name).expanduser()) in groups:
+        return {output: shares}
+    groups: dict[str, list[Share]] = {}
+    for share in shares:
+        location = share.file.location
+        path = (
+            Path(os.path.abspath(location.path))  # noqa: PTH100
+            if location.is_local
+            else PurePosixPath(location.path.partition("?")[0])
+        )
+        stem = _INPUT_SUFFIXES.sub("", path.name, count=1)
+        name = template.replace("{parent}", path.parent.name).replace("{stem}", stem)
+        name = name if is_url(name) else str(Path(name))
+        if name in groups:
             raise ValueError(
-                f"{groups[path][0].path} and {source.path} would both go to {path}: "
+                f"{groups[name][0].file} and {share.file} would both go to {locate(name)}: "
                 "tell them apart with {parent} and {stem} in the output's name"
             )
-        groups[path] = [source]
+        groups[name] = [share]
     return groups
 
 
 def _describe(
-    path: Path,
-    sources: list[Source],
-    arguments: argparse.Namespace,
-    settings: dict[str, Any],
+    location: Location,
+    shares: list[Share],
+    patterns: list[str],
+    entries: dict[str, int],
 ) -> Output:
-    writer, first = writer_for(path), sources[0]
-    name = writer.DEFAULT_NAME if arguments.name is None else arguments.name
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", name):
-        raise ValueError(
-            f"--name must be a letter, then letters or digits, not {name!r}"
-        )
-    keep = _columns_to_keep(writer, sources, arguments.keep, name)
+    writer, first = writer_for(location), shares[0]
+    names = [maker.choice.name or writer.DEFAULT_NAME for maker in first.makers]
+    keep = kept_columns(
+        [share.sources[0] for share in shares],
+        patterns,
+        functools.partial(writer.columns_to_keep, collections=names),
+    )
+    main, *further = (
+        {**maker.choice.settings(), "name": name, **_origin(source)}
+        for name, source, maker in zip(names, *first, strict=True)
+    )
     metadata = {
         "format_version": writer.FORMAT_VERSION,
         "version": awkjet.__version__,
-        **settings,
-        "name": name,
+        **main,
+        **({"jet_collections": names, "further_jets": further} if further else {}),
+        **entries,
         "keep": keep,
-        "unit": first.unit,
-        **_origin(first),
+        "unit": first.sources[0].unit,
         "inputs": [
             {
-                "file": str(source.path),
-                "fingerprint": _fingerprint(source.path),
-                "entries": source.table.entries,
-                **_origin(source),
+                "file": str(share.file),
+                "fingerprint": provenance.fingerprint(share.file),
+                "entries": share.table.entries,
+                **_origin(share.sources[0]),
             }
-            for source in sources
+            for share in shares
         ],
     }
-    modified = [source.path.stat().st_mtime_ns for source in sources]
-    return Output(path, sources, name, keep, json.loads(json.dumps(metadata)), modified)
+    return Output(location, shares, names, keep, json.loads(json.dumps(metadata)))
 
 
 def _origin(source: Source) -> dict[str, Any]:
@@ -137,81 +173,24 @@ def _origin(source: Source) -> dict[str, Any]:
     }
 
 
-def _columns_to_keep(
-    writer: Any, sources: list[Source], patterns: list[str], name: str
-) -> list[str]:
-    def types(source: Source) -> dict[str, str]:
-        wanted = source.matching_columns(patterns)
-        kept = writer.columns_to_keep(wanted, source.table.types, name)
-        return {column: source.table.types[column] for column in kept}
-
-    first, *others = map(types, sources)
-    for source, other in zip(sources[1:], others, strict=True):
-        if differences := first.items() ^ other.items():
-            column = min(differences)[0]
-            raise ValueError(
-                f"{column} is {first.get(column, 'absent')} in {sources[0].path} but "
-                f"{other.get(column, 'absent')} in {source.path}: "
-                "write one output for each input"
-            )
-    return list(first)
-
-
-def _fingerprint(path: Path) -> str:
-    """The size and both ends: enough to tell most files apart without reading them."""
-    with reading(path), path.open("rb") as file:
-        head = file.read(_FINGERPRINT_BYTES)
-        size = file.seek(0, os.SEEK_END)
-        file.seek(max(size - _FINGERPRINT_BYTES, 0))
-        return f"{size}-{hashlib.sha256(head + file.read()).hexdigest()[:16]}"
-
-
-def _checksum(path: Path, modified: int) -> str:
-    with reading(path), path.open("rb") as file:
-        digest = hashlib.file_digest(file, xxhash.xxh3_128)
-        if path.stat().st_mtime_ns != modified:
-            raise UnreadableError(path, "it changed while it was being read")
-    return digest.hexdigest()
-
-
 def _is_finished(output: Output, overwrite: bool) -> bool:
-    if not output.path.exists():
+    if not (file := find(output.location)):
         return False
-    obstacle = _obstacle_to_resuming(output)
+    obstacle = _obstacle_to_resuming(output, file)
     if obstacle and not overwrite:
         raise FileExistsError(
-            f"cannot resume: {output.path} {obstacle}; pass --overwrite to replace it"
+            f"cannot resume: {file} {obstacle}; pass --overwrite to replace it"
         )
     return not obstacle
 
 
-def _obstacle_to_resuming(output: Output) -> str | None:
+def _obstacle_to_resuming(output: Output, file: File) -> str | None:
     try:
-        with reading(output.path):
-            metadata = writer_for(output.path).read_metadata(output.path)
-            found = _essentials(metadata)
+        with reading(file):
+            if not (then := open_tables(file)[0].metadata):
+                return "is no output of awkjet"
+            if difference := provenance.difference(then, output.description):
+                return difference
     except UnreadableError as error:
         return f"is no output of awkjet that can be read: {error.args[1]}"
-    if not found:
-        return "is no output of awkjet"
-    wanted = _essentials(output.description)
-    for key in wanted | found:
-        if wanted.get(key) != found.get(key):
-            return f"differs in {key}"
-    if any("checksum" not in given for given in metadata["inputs"]):
-        return (
-            "is from an earlier awkjet, which recorded too little of its input "
-            "to show that it is unchanged"
-        )
-    for then, now in zip(metadata["inputs"], output.metadata["inputs"], strict=True):
-        if then["checksum"] != now["checksum"]:
-            return f"differs in inputs: the content of {now['file']} has changed"
-    return None
-
-
-def _essentials(metadata: dict[str, Any]) -> dict[str, Any]:
-    """What decides the content. Inputs may move, and awkjet be upgraded, between runs."""
-    essentials = {key: value for key, value in metadata.items() if key != "version"}
-    if "inputs" in essentials:
-        essentials["inputs"] = [given["fingerprint"] for given in metadata["inputs"]]
-    return essentials
+    return provenance.changed_input(then, output.metadata)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from awkjet._recognition.stated import Meanings, interpret
 
 POSITION = "which are a position"
 _SEPARATOR = "[_.:]"
+_AUXILIARY = "Aux(Dyn)?[.:]+"  # xAOD's static and dynamic columns
 _BOOKKEEPING = ("fBits", "fUniqueID")  # of every ROOT object
 _COORDINATE = re.compile(
     rf"(?P<prefix>|.*?{_SEPARATOR})"
@@ -50,6 +51,10 @@ class Part:
     def name(self) -> str:
         return _name_of(self.prefix)
 
+    @property
+    def first_column(self) -> str:
+        return next(iter(self.momentum.values()), "")
+
     def fit(self) -> int:
         """The length of the prefix, if the whole momentum has it."""
         shared = all(name.startswith(self.prefix) for name in self.momentum.values())
@@ -61,13 +66,17 @@ class Part:
 
 
 def _name_of(prefix: str) -> str:
-    return prefix[:-1].removesuffix("AuxDyn").removesuffix("Aux")
+    return plain_name(re.sub(rf"{_AUXILIARY}$|.$", "", prefix, count=1))
 
 
-def list_columns(types: Mapping[str, str]) -> list[str]:
-    return [
-        name for name, kind in types.items() if kind.count("*") == 1 and "var" in kind
-    ]
+def plain_name(name: str) -> str:
+    """As in a TTree: where xAOD has a dot, its RNTuple has a colon."""
+    return re.sub(_AUXILIARY, lambda match: f"Aux{match[1] or ''}.", name)
+
+
+def size_of(kind: str) -> str | None:
+    """Of a list of numbers: "var", or a fixed size."""
+    return kind.partition(" *")[0].lstrip("?") if kind.count("*") == 1 else None
 
 
 def find_prefixes(lists: list[str], stated: Stated) -> list[str]:
@@ -108,7 +117,7 @@ def find_part(prefix: str, lists: list[str], stated: Stated) -> Part:
         return Part(prefix, shown, {}, problem=str(error))
     momentum = {key: own[name] for key, name in reading.by_coordinate().items()}
     first = reading.columns[0]
-    is_position = first in GEOMETRICAL or first.endswith(".fX")
+    is_position = first in GEOMETRICAL or first.endswith("fCoordinates.fX")
     if is_position and stated.columns is None and names_vertices(_name_of(prefix)):
         return Part(prefix, momentum, {}, problem=POSITION)
     others = {
@@ -136,7 +145,10 @@ def _without(prefix: str, columns: Meanings | None) -> Meanings | None:
 def _beside(prefix: str, momentum: dict[str, str], lists: list[str]) -> dict[str, str]:
     """Columns of the same particles under another prefix, by field."""
     name, found = _name_of(prefix), {}
-    if any(".fCoordinates." in column for column in momentum.values()):
+    if re.search(f"{_AUXILIARY}$", prefix):
+        start = re.compile(re.escape(name) + _AUXILIARY)
+        found = {c[match.end() :]: c for c in lists if (match := start.match(c))}
+    if any(re.search(r"\.(fCoordinates|fP)\.", column) for column in momentum.values()):
         # A list of ROOT's vectors can hold nothing else, so `Gen_charge` goes with `Gen.`.
         # TreeMaker flattens nested lists, such as `Jets_x`, and counts them in `Jets_xCounts`.
         nested = tuple(
@@ -156,14 +168,9 @@ def _beside(prefix: str, momentum: dict[str, str], lists: list[str]) -> dict[str
     ):  # no other particles can claim a bare `status`
         stems.append("")
     for stem in stems:
-        start = re.compile(rf"{re.escape(stem)}(AuxDyn|Aux)?{_SEPARATOR}?")
+        start = re.compile(rf"{re.escape(stem)}(AuxDyn|Aux)?{_SEPARATOR}*")
         near = {c[match.end() :]: c for c in lists if (match := start.match(c))}
         labels = find_labels(tuple(filter(None, near)))
         if labels.status and not find_labels(tuple(found)).status:
             found |= {label: near[label] for label in labels if label}
     return found
-
-
-def listed(names: Iterable[str]) -> str:
-    # Meanings without a prefix are chosen with an empty name, as a shell spells it.
-    return ", ".join(name or "''" for name in dict.fromkeys(names)) or "none"

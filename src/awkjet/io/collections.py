@@ -11,8 +11,8 @@ from awkjet.io.branches import (
     Part,
     Stated,
     find_prefixes,
-    list_columns,
-    listed,
+    plain_name,
+    size_of,
 )
 from awkjet.io.conventions import (
     DELPHES_TOWERS,
@@ -20,6 +20,7 @@ from awkjet.io.conventions import (
     FINAL_STATES,
     convention_of,
 )
+from awkjet.io.naming import listed, spelled
 from awkjet.io.readers.table import Table
 
 
@@ -44,14 +45,24 @@ class Collection:
 
     @property
     def fields(self) -> list[str]:
-        """Besides the momentum, those that every part has."""
-        first, *rest = ({**part.others, **part.constants} for part in self.parts)
-        shared = (name for name in first if all(name in other for other in rest))
-        return [name for name in shared if name != "mass"]
+        """Besides the momentum, those that any part has."""
+        names = (
+            name for part in self.parts for name in (*part.others, *part.constants)
+        )
+        return [name for name in dict.fromkeys(names) if name != "mass"]
+
+    @property
+    def shared_fields(self) -> list[str]:
+        """Those that every part has."""
+        return [
+            name
+            for name in self.fields
+            if all(name in part.others or name in part.constants for part in self.parts)
+        ]
 
     @property
     def labels(self) -> Labels:
-        return find_labels(tuple(self.fields))
+        return find_labels(tuple(self.shared_fields))
 
     @property
     def is_generator_record(self) -> bool:
@@ -64,12 +75,20 @@ class Collection:
 
 def find_collections(table: Table, stated: Stated) -> list[Collection]:
     """All that have some of a momentum's coordinates."""
-    convention, lists = (
-        convention_of(table.name, table.types),
-        list_columns(table.types),
-    )
+    convention = convention_of(table.name, table.types)
+    sizes = {
+        name: size for name, kind in table.types.items() if (size := size_of(kind))
+    }
+    parts = []
+    # Arrays of one fixed size say nothing of the items of other lists.
+    for size in dict.fromkeys(["var", *sizes.values()]):
+        lists = [name for name in sizes if sizes[name] in (size, "var")]
+        prefixes = find_prefixes(
+            [name for name in lists if sizes[name] == size], stated
+        )
+        found = (convention.part(prefix, lists, stated) for prefix in prefixes)
+        parts += [part for part in found if sizes.get(part.first_column, size) == size]
     groups: dict[str, tuple[Part, ...]] = {}
-    parts = [convention.part(x, lists, stated) for x in find_prefixes(lists, stated)]
     for part in parts:
         # Whole names that the user gave fit any prefix, so take the one that they share.
         twins = [other for other in parts if other.momentum == part.momentum]
@@ -96,6 +115,8 @@ def find_collections(table: Table, stated: Stated) -> list[Collection]:
 
 def choose_collection(found: list[Collection], name: str | None) -> Collection:
     """The one that is named, or usual for its format, or the only one at all."""
+    if name is not None:
+        name = spelled(plain_name(name), [group.name for group in found])
     complete = [group for group in found if not group.problem]
     matches = [group for group in complete if name in (None, group.name)]
     if ranks := [group.rank for group in matches if group.rank is not None]:

@@ -1,107 +1,122 @@
-"""Finding the input files, and deciding what to read from each before reading any."""
+"""Opening the input files, and deciding what to read from each before reading any."""
 
 from __future__ import annotations
 
-import difflib
-import fnmatch
-import glob
-import os
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+import functools
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TypeAlias
+from typing import Any, NamedTuple
 
 from awkjet._checks import check_choice
 from awkjet._recognition.generators import SELECTIONS
+from awkjet._recognition.kinds import names_jets
 from awkjet._recognition.stated import Meanings, check_columns, check_mass
-from awkjet.errors import Argument, InputError, Place
-from awkjet.io.branches import Stated, listed
+from awkjet.errors import Argument, InputError
+from awkjet.io.branches import Stated
 from awkjet.io.collections import Collection, choose_collection, find_collections
+from awkjet.io.counters import counter_of
+from awkjet.io.failures import located
+from awkjet.io.naming import listed, matching, spelled
 from awkjet.io.particles import Recipe
+from awkjet.io.pipeline import in_background
 from awkjet.io.readers import open_tables
-from awkjet.io.readers.table import Table, UnreadableError
+from awkjet.io.readers.table import Table
+from awkjet.io.storage.files import File
+from awkjet.io.storage.finding import Found, find_files
+from awkjet.io.storage.locations import StorageOptions
 from awkjet.io.units import UNITS, factor
 
-Files: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+_OPENERS = 4  # of remote files, which is mostly waiting
+
+
+class Input(NamedTuple):
+    file: File
+    tables: list[Table]
+
+
+class Wanted(NamedTuple):
+    """Which particles. These are arguments of `awkjet.read`."""
+
+    collection: str | None = None
+    columns: Meanings | None = None
+    mass: float | None = None
+    counter: str | None = None
+    fields: Sequence[str] | None = ()
+    weights: str | None = None
+    select: str | None = None
+    unit: str | None = None
 
 
 @dataclass(frozen=True)
 class Source:
-    """One input file."""
+    """One collection of one input file."""
 
     table: Table
     recipe: Recipe
     unit: str | None  # of the particles that the recipe gives
 
     @property
-    def path(self) -> Path:
-        return self.recipe.path
+    def file(self) -> File:
+        return self.recipe.file
 
-    def matching_columns(self, patterns: Sequence[str]) -> list[str]:
-        return _matching(
-            f"{self.path}: no numerical branch", patterns, self.table.types
+    @property
+    def is_our_jets(self) -> bool:
+        said = self.table.metadata
+        return self.recipe.collection.name in said.get(
+            "jet_collections", [said.get("name")]
         )
 
-
-def find_files(files: Files) -> list[Path]:
-    """In the order given. A name that is no file is a pattern, whose matches are sorted."""
-    paths: dict[tuple[int, int], Path] = {}
-    for given in [files] if isinstance(files, str | os.PathLike) else files:
-        name = os.path.expanduser(given)  # noqa: PTH111
-        if re.match(r"\w{2,}://", name):
-            raise ValueError(f"cannot read {name}: only local files can be read")
-        matches = [name] if Path(name).exists() else glob.glob(name, recursive=True)  # noqa: PTH207
-        if not matches:
-            raise FileNotFoundError(f"cannot read {name}: no such file")
-        for path in map(Path, sorted(matches)):
-            status = path.stat()
-            if (identity := (status.st_dev, status.st_ino)) in paths:
-                raise ValueError(f"{path} is given twice, first as {paths[identity]}")
-            paths[identity] = path
-    if not paths:
-        raise ValueError("no files were given")
-    return list(paths.values())
+    @property
+    def is_jets(self) -> bool:
+        chosen = self.recipe.collection
+        return self.is_our_jets or names_jets(chosen.name, fields=chosen.fields)
 
 
-def open_sources(
-    files: Files,
-    *,
-    tree: str | None,
-    collection: str | None,
-    columns: Meanings | None,
-    mass: float | None,
-    fields: Sequence[str] | None,
-    weights: str | None,
-    select: str | None,
-    unit: str | None,
-) -> list[Source]:
-    """The arguments are those of `awkjet.read`."""
+def open_inputs(
+    files: Any, tree: str | None = None, storage_options: StorageOptions = None
+) -> list[Input]:
+    found = find_files(files, storage_options)
+    threads = 1 if all(file.location.is_local for file, _ in found) else _OPENERS
+    tasks = (functools.partial(_open, item, tree) for item in found)
+    return list(in_background(tasks, threads))
+
+
+def _open(found: Found, tree: str | None) -> Input:
+    tables = open_tables(found.file, found.tree or tree)
+    if found.tree and tree:
+        allowed = [table.name for table in open_tables(found.file, tree)]
+        if not (tables := [table for table in tables if table.name in allowed]):
+            raise InputError(
+                f"{found.file} is given with the tree {found.tree}, but also with ",
+                Argument("tree", tree),
+            )
+    return Input(found.file, tables)
+
+
+def choose_sources(inputs: Iterable[Input], wanted: Wanted) -> list[Source]:
+    unit, select = wanted.unit, wanted.select
     unit = None if unit is None else check_choice("unit", unit, UNITS)
     select = None if select is None else check_choice("select", select, SELECTIONS)
     stated = Stated(
-        None if columns is None else check_columns(columns),
-        None if mass is None else check_mass(mass),
+        None if wanted.columns is None else check_columns(wanted.columns),
+        None if wanted.mass is None else check_mass(wanted.mass),
     )
     sources = []
-    for path in find_files(files):
-        tables = {table.name: table for table in open_tables(path, tree)}
-        found = [
-            group
-            for table in tables.values()
-            for group in find_collections(table, stated)
-        ]
-        with located(path):
-            chosen = choose_collection(found, collection)
-            table = tables[chosen.tree]
+    for file, tables in inputs:
+        found = [group for table in tables for group in find_collections(table, stated)]
+        with located(file):
+            chosen = choose_collection(found, wanted.collection)
+            table = next(table for table in tables if table.name == chosen.tree)
             recipe = Recipe(
-                path,
+                file,
                 chosen,
-                _fields(chosen, fields),
-                None if weights is None else _weights_field(chosen, weights),
+                _fields(chosen, wanted.fields),
+                None
+                if wanted.weights is None
+                else _weights_field(chosen, wanted.weights),
                 _selection(chosen, select),
                 factor(chosen.unit, unit),
+                counter_of(chosen, table.types, wanted.counter),
             )
         sources.append(Source(table, recipe, unit or chosen.unit))
     for check in (_check_origins, _check_units, _check_collections):
@@ -109,51 +124,47 @@ def open_sources(
     return sources
 
 
-@contextmanager
-def located(path: Path, first_entry: int = 0) -> Iterator[None]:
-    """Name the file in errors, and count a chunk's events from the start of the file."""
-    try:
-        yield
-    except UnreadableError:
-        raise
-    except ValueError as error:
-        pieces = error.pieces if isinstance(error, InputError) else (str(error),)
-        in_file = (
-            Place((first_entry + piece.indices[0], *piece.indices[1:]), "entry")
-            if isinstance(piece, Place)
-            else piece
-            for piece in pieces
-        )
-        raise InputError(f"{path}: ", *in_file) from error
+def kept_columns(
+    sources: list[Source],
+    patterns: Sequence[str],
+    complete: Callable[[list[str], dict[str, str]], list[str]] = lambda names, _: names,
+) -> list[str]:
+    """Those that patterns pick, and any that ``complete`` adds. All files must agree."""
+
+    def types(source: Source) -> dict[str, str]:
+        known = source.table.types
+        wanted = matching(f"{source.file}: no numerical branch", patterns, known)
+        return {column: known[column] for column in complete(wanted, known)}
+
+    first, *others = map(types, sources)
+    for source, other in zip(sources[1:], others, strict=True):
+        if differences := first.items() ^ other.items():
+            column = min(differences)[0]
+            raise ValueError(
+                f"{column} is {first.get(column, 'absent')} in {sources[0].file} but "
+                f"{other.get(column, 'absent')} in {source.file}: "
+                "read them separately, or write one output for each input"
+            )
+    return list(first)
 
 
 def _fields(chosen: Collection, patterns: Sequence[str] | None) -> tuple[str, ...]:
     if patterns is None:
         # Without a prefix, nothing says that another list is about these particles.
         return tuple(chosen.fields if chosen.parts[0].prefix else ())
-    patterns = [patterns] if isinstance(patterns, str) else patterns
-    return tuple(_matching(f"{chosen.name} has no field", patterns, chosen.fields))
-
-
-def _matching(problem: str, patterns: Sequence[str], names: Iterable[str]) -> list[str]:
-    names, matched = list(names), []
-    for pattern in patterns:
-        matches = [name for name in names if fnmatch.fnmatchcase(name, pattern)]
-        if pattern not in names and not matches:
-            close = difflib.get_close_matches(pattern, names, n=8, cutoff=0)
-            raise ValueError(f"{problem} {pattern!r}; the closest are {listed(close)}")
-        matched += [pattern] if pattern in names else matches
-    return list(dict.fromkeys(matched))
+    return tuple(matching(f"{chosen.name} has no field", patterns, chosen.fields))
 
 
 def _weights_field(chosen: Collection, weights: str) -> str:
-    name = weights.removeprefix(chosen.parts[0].prefix)
-    if name not in chosen.fields:
+    prefix = chosen.parts[0].prefix
+    fields = {start + x: x for start in (prefix, "") for x in chosen.shared_fields}
+    name = spelled(weights, fields)
+    if name not in fields:
         raise ValueError(
-            f"no weights {weights!r}; {chosen.name or 'the collection'} has the fields "
-            f"{listed(chosen.fields)}"
+            f"no weights {weights!r}; all of {chosen.name or 'the collection'} has the "
+            f"fields {listed(chosen.shared_fields)}"
         )
-    return name
+    return fields[name]
 
 
 def _selection(chosen: Collection, select: str | None) -> str | None:
@@ -172,7 +183,7 @@ def _selection(chosen: Collection, select: str | None) -> str | None:
 
 
 def _check_origins(sources: list[Source]) -> None:
-    by_origin = {source.table.holds_our_jets: source.path for source in sources}
+    by_origin = {source.is_our_jets: source.file for source in sources}
     if len(by_origin) > 1:
         raise ValueError(
             f"{by_origin[True]} is an output of awkjet, whose jets would be taken for "
@@ -181,11 +192,11 @@ def _check_origins(sources: list[Source]) -> None:
 
 
 def _check_collections(sources: list[Source]) -> None:
-    by_name = {source.recipe.collection.name: source.path for source in sources}
+    by_name = {source.recipe.collection.name: source.file for source in sources}
     if len(by_name) > 1:
-        (name, path), (other_name, other_path), *_ = by_name.items()
+        (name, file), (other_name, other_file), *_ = by_name.items()
         raise ValueError(
-            f"{path} has the collection {listed([name])} but {other_path} has "
+            f"{file} has the collection {listed([name])} but {other_file} has "
             f"{listed([other_name])}: leave one out, or read them separately"
         )
 
@@ -196,7 +207,7 @@ def _check_units(sources: list[Source]) -> None:
         if other.unit != first.unit:
             units = [source.unit or "no known unit" for source in (first, other)]
             raise InputError(
-                f"{first.path} is in {units[0]} but {other.path} in {units[1]}: choose with ",
+                f"{first.file} is in {units[0]} but {other.file} in {units[1]}: choose with ",
                 Argument("unit"),
                 ", which converts known units and declares unknown ones",
             )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import inspect
 import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias
@@ -32,7 +33,7 @@ _GROOMERS: dict[str, Callable[..., Any]] = {
 }
 _WITH_R0 = (soft_drop, nsubjettiness, angularity, splitting_scale)
 _WITH_BETA = (nsubjettiness, energy_correlator, angularity)
-_FUNCTIONS = {
+_FUNCTIONS: dict[str, Any] = {
     function.__name__: function
     for function in (*_GROOMERS.values(), *_WITH_BETA, splitting_scale)
 }
@@ -60,6 +61,28 @@ class Entry(NamedTuple):
     label: str
     groomer: Task | None
     measure: Measurement
+
+
+def standard_spelling(typed: str) -> str:
+    """Such as ``soft_drop_D2`` for ``SoftDrop-d2``."""
+    prefix, name, beta = _parts(typed)
+    return "_".join(filter(None, [prefix, name, beta and f"beta{beta}"]))
+
+
+def spelled_option(function: str, argument: str) -> tuple[str, str]:
+    """The names of a function and of one of its arguments, as `observables` takes them."""
+    function = check_choice("function", function, _FUNCTIONS)
+    _, *known = inspect.signature(_FUNCTIONS[function]).parameters
+    return function, check_choice(f"argument of {function}", argument, known)
+
+
+def _parts(typed: Any) -> tuple[str | None, str, str | None]:
+    """The groomer, the observable and β."""
+    if not (isinstance(typed, str) and (match := _SPELLING.fullmatch(typed))):
+        msg = f"an observable must be a name or a per_list function, not {typed!r}"
+        raise TypeError(msg)
+    prefix = match[1] and check_choice("groomer", match[1], _GROOMERS)
+    return prefix, check_choice("observable", match[2], _NAMES), match[3]
 
 
 class Catalogue:
@@ -109,15 +132,12 @@ class Catalogue:
         if callable(wanted):
             name = getattr(getattr(wanted, "func", wanted), "__name__", "observable")
             return Entry(name, None, self._own(wanted))
-        if not (isinstance(wanted, str) and (match := _SPELLING.fullmatch(wanted))):
-            msg = f"an observable must be a name or a per_list function, not {wanted!r}"
-            raise TypeError(msg)
-        prefix, name = match[1], check_choice("observable", match[2], _NAMES)
+        prefix, name, power = _parts(wanted)
         if name in _OF_SOFT_DROP:
             prefix = check_choice(
                 f"groomer for {name}", prefix or "soft_drop", ["soft_drop"]
             )
-        beta = {"beta": float(match[3])} if match[3] else {}
+        beta = {"beta": float(power)} if power else {}
         function, fixed = _CALLS.get(_RATIOS.get(name, [name])[0], (None, {}))
         if beta and (function not in _WITH_BETA or "beta" in fixed):
             msg = f"{wanted!r} is no observable, since {name} has no β to choose"

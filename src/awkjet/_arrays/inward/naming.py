@@ -10,7 +10,7 @@ from awkward.contents import Content
 
 from awkjet._arrays.fields import reading_of, refusal, refuse_vertices
 from awkjet._arrays.inward.momenta import to_cartesian
-from awkjet._arrays.inward.normalise import zip_lists
+from awkjet._arrays.inward.normalise import unnested, zip_lists
 from awkjet._arrays.inward.readers import field_reader
 from awkjet._arrays.layouts import field_of, records_of
 from awkjet._arrays.marks import RECORD_NAME
@@ -40,7 +40,7 @@ def name_records(layout: Content, columns: Meanings | None, mass: Any) -> Conten
     def to_particles(item: Content, **_: Any) -> Content | None:
         if not item.is_record:
             return None
-        records = _unnested(item)
+        records = unnested(item)
         names = understand(records)[0].columns
         is_flat = all(field_of(records, name).purelist_depth == 1 for name in names)
         return records if is_flat else zip_lists(records, names)
@@ -61,17 +61,6 @@ def _check_masses(mass: Any, depth: int) -> Any:
             msg = "mass must be a number, or one for each particle, and not negative"
             raise ValueError(msg)
     return mass
-
-
-def _unnested(records: Content) -> Content:
-    """With ``momentum.x`` and so on as fields, where the momentum is a record of its own."""
-    fields: dict[str, Content] = {}
-    for name, content in zip(records.fields, records.contents, strict=True):
-        if any(is_reserved(f"{name}.{field}") for field in content.fields):
-            fields |= {f"{name}.{field}": content[field] for field in content.fields}
-        else:
-            fields[name] = content
-    return records_of(fields, like=records)
 
 
 def _renamed(records: Content, reading: Reading, new_names: dict[str, str]) -> Content:

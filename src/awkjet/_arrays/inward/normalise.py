@@ -12,10 +12,12 @@ from awkward.contents import Content
 from awkjet._arrays.fields import reading_of
 from awkjet._arrays.inward.momenta import to_cartesian
 from awkjet._arrays.inward.readers import field_reader
-from awkjet._arrays.layouts import enclosed, field_of, like, records_in
+from awkjet._arrays.layouts import enclosed, field_of, like, records_in, records_of
+from awkjet._arrays.marks import RECORD_NAME
 from awkjet._arrays.structure import Structure
 from awkjet._kernels.compiler import Floats
 from awkjet._kernels.kinematics import Momentum
+from awkjet._recognition.coordinates import is_reserved
 from awkjet._recognition.values import doubt_about, sample_of
 
 _ON_HOST = (
@@ -46,6 +48,9 @@ def as_records(given: Any) -> ak.Array:
         raise TypeError(msg)
     array = given if isinstance(given, ak.Array) else ak.Array(given)
     kinds = records_in(array.layout)
+    if any(map(_is_nested, kinds)):
+        array = ak.transform(_with_flat_momentum, array)
+        kinds = records_in(array.layout)
     has_names = bool(kinds)
     if not _holds_particles(array.layout):
         layout = ak.transform(
@@ -55,6 +60,34 @@ def as_records(given: Any) -> ak.Array:
     if any(not has_names or reading_of(records).needs_check for records in kinds):
         _check_guess(sample_rows(array.layout), are_named=has_names)
     return array
+
+
+def unnested(records: Content) -> Content:
+    """With ``momentum.x`` and so on as fields, where the momentum is a record of its own."""
+    fields: dict[str, Content] = {}
+    for name, content in zip(records.fields, records.contents, strict=True):
+        if any(is_reserved(f"{name}.{field}") for field in content.fields):
+            fields |= {f"{name}.{field}": content[field] for field in content.fields}
+        else:
+            fields[name] = content
+    return records_of(fields, like=records)
+
+
+def _is_nested(records: Content) -> bool:
+    """Whether part of the momentum is a record of its own, as in ROOT's vectors."""
+    return "fP" in records.fields or "fCoordinates" in records.fields
+
+
+def _with_flat_momentum(layout: Content, **_: Any) -> Content | None:
+    if not (layout.is_record and _is_nested(layout)):
+        return layout if layout.is_record else None
+    records = unnested(layout)
+    reading = reading_of(records)
+    fields = {key: records.content(x) for key, x in reading.by_coordinate().items()}
+    fields |= {
+        x: records.content(x) for x in records.fields if x not in reading.columns
+    }
+    return records_of(fields).with_parameter("__record__", RECORD_NAME)
 
 
 def from_tensors(given: Any) -> Any:

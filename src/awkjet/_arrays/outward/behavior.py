@@ -14,6 +14,7 @@ from awkward.contents import Content, NumpyArray, RecordArray
 from awkjet._arrays.marks import AREA_FIELDS, JET, RECORD_NAME, ROLE
 from awkjet._arrays.outward.moving import MovesAsAJet
 
+HIDDEN_BY_VECTOR = ("tau2", "M2")
 _ON_REQUEST = ("constituents", "constituent_index")
 
 
@@ -41,12 +42,36 @@ class Explained:
             raise error(msg)
 
 
+class ObservablesFirst:
+    """Vector has ``tau2`` and ``M2`` for the squared mass, which would hide those observables."""
+
+    fields: list[str]
+
+    @property
+    def mass2(self) -> Any:
+        return super().tau2  # type: ignore[misc]
+
+    m2 = mass2
+
+    @property
+    def tau2(self) -> Any:
+        return self["tau2"] if "tau2" in self.fields else self.mass2  # type: ignore[index]
+
+    @property
+    def M2(self) -> Any:
+        return self["M2"] if "M2" in self.fields else self.mass2  # type: ignore[index]
+
+
 # Vector derives the record name of its results from these class names.
-class Momentum4DArray(Explained, MovesAsAJet, vector_awkward.MomentumArray4D):
+class Momentum4DArray(
+    Explained, ObservablesFirst, MovesAsAJet, vector_awkward.MomentumArray4D
+):
     pass
 
 
-class Momentum4DRecord(Explained, MovesAsAJet, vector_awkward.MomentumRecord4D):
+class Momentum4DRecord(
+    Explained, ObservablesFirst, MovesAsAJet, vector_awkward.MomentumRecord4D
+):
     pass
 
 

@@ -3,22 +3,33 @@
 from __future__ import annotations
 
 import importlib
-from pathlib import Path
 
 from awkjet.errors import Argument, InputError
+from awkjet.io.failures import reading
+from awkjet.io.naming import spelled
 from awkjet.io.readers.formats import format_of
-from awkjet.io.readers.table import Table, reading
+from awkjet.io.readers.table import Table
+from awkjet.io.storage.files import File
 
 
-def open_tables(path: Path, tree: str | None = None) -> list[Table]:
-    """The tables of a file, or the one that is named. Its content tells its format."""
-    with reading(path):
-        module = importlib.import_module(f"{__name__}.{format_of(path)}")
-        tables: list[Table] = module.open_tables(path)
-    chosen = [table for table in tables if tree in (None, table.name)]
+def open_tables(file: File, tree: str | None = None) -> list[Table]:
+    """The tables of a file, or those that a tree's or a folder's name picks.
+
+    Its content tells its format.
+    """
+    with reading(file):
+        module = importlib.import_module(f"{__name__}.{format_of(file)}")
+        tables: list[Table] = module.open_tables(file)
+    if tree is None:
+        return tables
+    if ";" in tree and any(table.name for table in tables):
+        with reading(file):
+            tree = module.without_last_cycle(file, tree)
+    name = spelled(tree, [table.name for table in tables])
+    chosen = [x for x in tables if x.name == name or x.name.startswith(f"{name}/")]
     if not chosen:
         names = ", ".join(table.name for table in tables)
-        problem = f"{path}: no tree {tree!r}; "
+        problem = f"{file}: no tree {tree!r}; "
         if not names:
             raise InputError(problem, "only ROOT files have trees")
         raise InputError(problem, "choose with ", Argument("tree"), f": {names}")

@@ -50,8 +50,9 @@ def _inside(kind: Any, nullable: bool, first: int) -> Iterator[StoredColumn]:
             yield column._replace(type=option + column.type.lstrip(option))
     elif isinstance(kind, _LISTS) and not isinstance(kind, pa.MapType):
         item = kind.value_field
+        size = kind.list_size if isinstance(kind, pa.FixedSizeListType) else "var"
         for column in _inside(item.type, item.nullable, first):
-            yield column._replace(type=f"{option}var * {column.type}")
+            yield column._replace(type=f"{option}{size} * {column.type}")
     elif dtype := _dtype(kind):
         yield StoredColumn((), option + dtype, stored)
 

@@ -5,19 +5,21 @@ from __future__ import annotations
 import io
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 import fsspec
 
-from awkjet.io.readers.table import damaged, decoding
+from awkjet.io.failures import damaged, decoding
+from awkjet.io.storage.files import HEAD_BYTES, File
 
 # Python's readers of these take a damaged stream after the first for the file's end.
 _LENIENT = ("bz2", "xz", "zstd")
 
 
-def compression_of(path: Path) -> str | None:
-    name: str | None = fsspec.utils.infer_compression(path.name)
+def compression_of(file: File) -> str | None:
+    name: str | None = fsspec.utils.infer_compression(
+        file.location.path.partition("?")[0]
+    )
     return name
 
 
@@ -30,25 +32,36 @@ class _Raw(io.BufferedReader):
         return data
 
 
+def head(file: File) -> bytes:
+    with _Raw(file.stream(in_order=True)) as raw, decoding(file):
+        return _decompressing(file, raw).read(HEAD_BYTES)
+
+
+def lines(file: File) -> Generator[str, None, None]:
+    with _text(file) as text:
+        yield from text
+
+
+def pieces(file: File) -> Generator[str, None, None]:
+    """The text, cut anywhere."""
+    with _text(file) as text:
+        yield from iter(lambda: text.read(HEAD_BYTES), "")
+
+
 @contextmanager
-def decompressed(path: Path) -> Iterator[BinaryIO]:
-    with _Raw(io.FileIO(path)) as raw, _decompressing(path, raw) as content:
-        yield content
+def _text(file: File) -> Iterator[TextIO]:
+    """Checksums come last, so only reading to the end shows that all was sound."""
+    with _Raw(file.stream(in_order=True)) as raw:
+        content = _decompressing(file, raw)
+        with io.TextIOWrapper(content, "utf-8-sig", "replace") as text, decoding(file):
+            yield text
+    if compression_of(file) in _LENIENT and not raw.is_exhausted:
+        raise damaged(file, "it ends in something that cannot be decompressed")
 
 
-def lines(path: Path) -> Generator[str, None, None]:
-    """The whole text. Checksums come last, so only its end shows that all was sound."""
-    with _Raw(io.FileIO(path)) as raw:
-        content = _decompressing(path, raw)
-        with io.TextIOWrapper(content, "utf-8-sig", "replace") as text, decoding(path):
-            yield from text
-    if compression_of(path) in _LENIENT and not raw.is_exhausted:
-        raise damaged(path, "it ends in something that cannot be decompressed")
-
-
-def _decompressing(path: Path, raw: _Raw) -> BinaryIO:
-    with decoding(path):
-        content: BinaryIO = fsspec.compression.compr[compression_of(path)](
+def _decompressing(file: File, raw: _Raw) -> BinaryIO:
+    with decoding(file):
+        content: BinaryIO = fsspec.compression.compr[compression_of(file)](
             raw, mode="rb"
         )
     return content

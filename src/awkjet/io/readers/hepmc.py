@@ -6,38 +6,38 @@ import functools
 import io
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import awkward as ak
 import numpy as np
 
 from awkjet.io.extras import require
-from awkjet.io.readers import compression, hepmc_text, table
+from awkjet.io.failures import UnreadableError, decoding, reading
+from awkjet.io.readers import compression, hepmc_text
 from awkjet.io.readers.hepmc_text import Event, mark
 from awkjet.io.readers.table import (
     Columns,
     Loader,
     Table,
-    UnreadableError,
-    decoding,
-    reading,
+    first_weights,
+    in_blocks,
+    lists_from,
 )
+from awkjet.io.storage.files import File
 from awkjet.io.units import factor
 
 _MOMENTA = {f"Particle_{name}": name.lower() for name in ("px", "py", "pz", "E")}
 _CODES = {"Particle_pdgId": "pid", "Particle_status": "status"}
-_TEXT_PER_CHUNK_BYTE = 4
 
 
-def open_tables(path: Path) -> list[Table]:
-    return [HepMCTable(path)]
+def open_tables(file: File) -> list[Table]:
+    return [HepMCTable(file)]
 
 
 class _Block(NamedTuple):
     """Consecutive events of one dialect."""
 
-    path: Path
+    file: File
     first_entry: int
     events: list[Event]
 
@@ -45,47 +45,47 @@ class _Block(NamedTuple):
 class HepMCTable:
     name = ""
     entries: int | None = None
-    holds_our_jets = False
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, file: File) -> None:
+        self._file = file
         self.titles: dict[str, str] = {}
+        self.metadata: dict[str, Any] = {}
         self.types = {
             **dict.fromkeys(_MOMENTA, "var * float64"),
             **dict.fromkeys(_CODES, "var * int32"),
             "event": "int64",
+            "weight": "float64",
             "weights": "var * float64",
         }
         # Each event has its own unit. The others are converted to that of the first.
-        with closing(self._blocks(1)) as blocks:
+        with closing(self._blocks(range(1))) as blocks:
             first = next(blocks)
         _parse(first)
         self.unit: str | None = _unit_of(first.events[0]) if first.events else "GeV"
 
-    def loaders(self, names: Sequence[str], step: int | None) -> Iterator[Loader]:
-        for block in self._blocks(step):
-            load = functools.partial(_load, block, str(self.unit), names)
-            yield Loader(block.first_entry, load)
+    def loaders(self, names: Sequence[str], wanted: range) -> Iterator[Loader]:
+        for block in self._blocks(wanted):
+            entries = range(block.first_entry, block.first_entry + len(block.events))
+            yield Loader(
+                entries, functools.partial(_load, block, str(self.unit), names)
+            )
 
-    def _blocks(self, step: int | None) -> Generator[_Block, None, None]:
-        limit = _TEXT_PER_CHUNK_BYTE * table.CHUNK_BYTES
-        start, size, events = 0, 0, list[Event]()
-        with reading(self._path), closing(compression.lines(self._path)) as lines:
-            for event in hepmc_text.events(self._path, lines):
-                is_full = len(events) == step if step else size > limit
-                if events and (is_full or event.dialect != events[0].dialect):
-                    yield _Block(self._path, start, events)
-                    start, size, events = start + len(events), 0, []
-                events.append(event)
-                size += len(event.text)
-        yield _Block(self._path, start, events)
+    def _blocks(self, wanted: range) -> Generator[_Block, None, None]:
+        with reading(self._file), closing(compression.lines(self._file)) as lines:
+            for start, events in in_blocks(
+                hepmc_text.events(self._file, lines),
+                wanted,
+                lambda event: len(event.text),
+                lambda first, event: first.dialect == event.dialect,
+            ):
+                yield _Block(self._file, start, events)
 
 
 def _unit_of(event: Event) -> str:
     return "MeV" if "\nU MEV " in event.text else "GeV"
 
 
-def _check(path: Path, entry: int, event: Event) -> None:
+def _check(file: File, entry: int, event: Event) -> None:
     if flaw := event.flaw:
         cause = f"entry {entry} has {flaw}"
     elif not event.is_whole:
@@ -96,14 +96,14 @@ def _check(path: Path, entry: int, event: Event) -> None:
         return
     if not event.is_closed:
         cause = f"it seems truncated, with no end line; {cause}"
-    raise UnreadableError(path, cause)
+    raise UnreadableError(file, cause)
 
 
 def _parse(block: _Block) -> list[Any]:
     """pyhepmc's events, with None for those that have no particles."""
     pyhepmc = require("pyhepmc", "hepmc", "HepMC files")
     for entry, event in enumerate(block.events, block.first_entry):
-        _check(block.path, entry, event)
+        _check(block.file, entry, event)
     # pyhepmc takes an event without particles for the end of the file.
     texts = [event.essentials for event in block.events if event.n_particles]
     if not texts:
@@ -113,15 +113,15 @@ def _parse(block: _Block) -> list[Any]:
     # We report its failures ourselves.
     pyhepmc.Setup.print_errors = pyhepmc.Setup.print_warnings = False
     pyhepmc.Setup.debug_level = 0
-    with decoding(block.path), pyhepmc.open(io.BytesIO(text.encode())) as file:
-        parsed = iter(list(file))  # it stops at an event that it cannot parse
+    with decoding(block.file), pyhepmc.open(io.BytesIO(text.encode())) as reader:
+        parsed = iter(list(reader))  # it stops at an event that it cannot parse
     results = [next(parsed, None) if e.n_particles else None for e in block.events]
     for place, (event, result) in enumerate(zip(block.events, results, strict=True)):
         found = 0 if result is None else len(result.numpy.particles.id)
         if found != event.n_particles:
             cause = "its vertices and particles do not fit together"
             raise UnreadableError(
-                block.path, f"entry {block.first_entry + place} is damaged: {cause}"
+                block.file, f"entry {block.first_entry + place} is damaged: {cause}"
             )
     return results
 
@@ -132,23 +132,20 @@ def _load(block: _Block, unit: str, names: Sequence[str]) -> Columns:
             return ak.Array(
                 np.array([event.number for event in block.events], np.int64)
             )
+        if name == "weight":
+            return first_weights(column("weights"))
         if name == "weights":
-            return _lists([event.weights for event in block.events], np.float64)
+            return lists_from([event.weights for event in block.events], np.float64)
         attribute = (_MOMENTA | _CODES)[name]
         values: list[Any] = [
             [] if event is None else getattr(event.numpy.particles, attribute)
             for event in parsed
         ]
         if name in _CODES:
-            return _lists(values, np.int32)
+            return lists_from(values, np.int32)
         factors = np.array([factor(_unit_of(event), unit) for event in block.events])
-        return _lists(values, np.float64) * factors
+        return lists_from(values, np.float64) * factors
 
-    with reading(block.path):
+    with reading(block.file):
         parsed = _parse(block)
         return {name: column(name) for name in names}
-
-
-def _lists(lists: list[Any], dtype: type) -> ak.Array:
-    counts = np.array([len(values) for values in lists], np.int64)
-    return ak.unflatten(np.concatenate([[], *lists]).astype(dtype), counts)

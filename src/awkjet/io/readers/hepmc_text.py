@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import NamedTuple
 
-from awkjet.io.readers.table import UnreadableError, damaged
+from awkjet.io.failures import UnreadableError, damaged
+from awkjet.io.storage.files import File
 
 HEPMC3, HEPMC2 = "Asciiv3", "IO_GenEvent"
 
@@ -107,7 +107,7 @@ def mark(dialect: str, which: str) -> str:
     return f"HepMC::{dialect}-{which}_EVENT_LISTING\n"
 
 
-def events(path: Path, lines: Iterable[str]) -> Iterator[Event]:
+def events(file: File, lines: Iterable[str]) -> Iterator[Event]:
     """Files joined by cat have several listings, and any may lack its end line."""
     dialect, event, line, is_open = "", list[str](), "\n", False
     for line in lines:
@@ -117,7 +117,7 @@ def events(path: Path, lines: Iterable[str]) -> Iterator[Event]:
                 if text:
                     event.append(text)
             elif text.startswith(("P ", "V ")) or "\0" in text:
-                raise damaged(path, f"{text[:40]!r} is outside any event")
+                raise damaged(file, f"{text[:40]!r} is outside any event")
             continue
         found = _MARK.match(text)
         is_open = not (found and found[2] == "END")
@@ -126,18 +126,18 @@ def events(path: Path, lines: Iterable[str]) -> Iterator[Event]:
             yield Event(dialect, "\n".join([*event, ""]), is_closed)
         event = [text] if text.startswith("E ") else []
         if "\0" in text:
-            raise damaged(path, "it has null bytes")
+            raise damaged(file, "it has null bytes")
         if event and not dialect:
-            raise damaged(path, f"{text[:40]!r} is outside any listing")
+            raise damaged(file, f"{text[:40]!r} is outside any listing")
         if found and found[2] == "START":
             dialect = found[1]
             if dialect not in (HEPMC3, HEPMC2):
                 cause = f"it is HepMC of the kind {dialect}, which is not supported"
-                raise UnreadableError(path, cause)
+                raise UnreadableError(file, cause)
     # Only the end of a line shows that its last number is whole.
     is_end_line = line.startswith("HepMC::") or "HepMC::".startswith(line)
     if line.strip() and not line.endswith("\n") and not is_end_line and is_open:
         cause = f"it is truncated: it ends within the line {line[:200]!r}"
-        raise UnreadableError(path, cause)
+        raise UnreadableError(file, cause)
     if event:
         yield Event(dialect, "\n".join([*event, ""]), is_closed=False)

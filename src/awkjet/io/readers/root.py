@@ -1,4 +1,4 @@
-"""ROOT's TTree and RNTuple, through uproot."""
+"""ROOT files, through uproot."""
 
 from __future__ import annotations
 
@@ -7,74 +7,61 @@ import itertools
 import json
 import queue
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import uproot
 
-from awkjet.io.readers import root_checks, table
-from awkjet.io.readers.table import (
-    Columns,
-    Loader,
-    Table,
-    UnreadableError,
-    damaged,
-    decoding,
-    reading,
-)
+from awkjet.io.failures import UnreadableError, damaged, decoding, reading
+from awkjet.io.readers import hepmc_tree, root_checks, table
+from awkjet.io.readers.root_trees import KINDS, NTuple, TTree
+from awkjet.io.readers.table import Columns, Loader, Table
+from awkjet.io.storage.files import File
 
 METADATA_KEY = "awkjet"
-_Stamp = tuple[int, int, int]
 
 
-def open_tables(path: Path) -> list[Table]:
-    stamp = _stamp(path)
-    file = _open(path.absolute(), stamp)
-    if path.stat().st_size < file.file.fEND:
-        raise damaged(path, "its end is missing")
-    if not file.fSeekKeys:
-        raise UnreadableError(path, "the program that writes it has not closed it")
-    classes = file.classnames(cycle=False)
-    names = [name for name, kind in classes.items() if kind in _KINDS]
+def open_tables(file: File) -> list[Table]:
+    top = _open(file)
+    if file.size < top.file.fEND:
+        raise damaged(file, "its end is missing")
+    if not top.fSeekKeys:
+        raise UnreadableError(file, "the program that writes it has not closed it")
+    classes = top.classnames(cycle=False)
+    names = [name for name, kind in classes.items() if kind in KINDS]
     if not names:
         kinds = ", ".join(sorted(set(classes.values()))) or "nothing"
-        raise UnreadableError(path, f"it has no TTree or RNTuple, but holds {kinds}")
-    metadata = read_metadata(path)
-    return [RootTable(path, stamp, name, metadata) for name in names]
+        raise UnreadableError(file, f"it has no TTree or RNTuple, but holds {kinds}")
+    with decoding(file):
+        is_ours = classes.get(METADATA_KEY) == "TObjString"
+        metadata = dict(json.loads(top[METADATA_KEY])) if is_ours else {}
+    tables = [RootTable(file, name, metadata) for name in names]
+    return [hepmc_tree.HepMCTree(x) if hepmc_tree.is_hepmc(x) else x for x in tables]
 
 
-def read_metadata(path: Path) -> dict[str, Any]:
-    """What awkjet recorded in a file that it wrote."""
-    file = _open(path.absolute(), _stamp(path))
-    ours = file.classnames(cycle=False).get(METADATA_KEY) == "TObjString"
-    with decoding(path):
-        return dict(json.loads(file[METADATA_KEY])) if ours else {}
+def without_last_cycle(file: File, name: str) -> str:
+    """Such as ``Events`` for ``Events;2``, if that is the cycle which we read."""
+    plain, _, cycle = name.partition(";")
+    top = _open(file)
+    return plain if plain in top and str(top.key(plain).fCycle) == cycle else name
 
 
 class RootTable:
-    def __init__(
-        self, path: Path, stamp: _Stamp, name: str, metadata: dict[str, Any]
-    ) -> None:
-        self.name, self.holds_our_jets = name, bool(metadata)
+    def __init__(self, file: File, name: str, metadata: dict[str, Any]) -> None:
+        self._file, self.name, self.metadata = file, name, metadata
         self.unit: str | None = (metadata.get("unit") or "") if metadata else None
-        self._key = (path.absolute(), stamp, name)
-        tree = _open_tree(*self._key)
+        tree = _open_tree(file, name)
         self.entries: int | None = tree.entries
         self.types, self.titles = tree.types, tree.titles
 
-    def loaders(self, names: Sequence[str], step: int | None) -> Iterator[Loader]:
-        with reading(self._key[0]):
-            tree = _open_tree(*self._key)
-            edges = (
-                range(0, tree.entries, step)
-                if step
-                else _starts(*tree.blocks(names[0]))
-            )
-        for start, stop in itertools.pairwise([*(edges or [0]), tree.entries]):
-            yield Loader(
-                start, functools.partial(_load, *self._key, names, start, stop)
-            )
+    def loaders(self, names: Sequence[str], wanted: range) -> Iterator[Loader]:
+        with reading(self._file):
+            tree = _open_tree(self._file, self.name)
+            wanted = table.existing(wanted, tree.entries)
+            inner = [x for x in _starts(*tree.blocks(names[0])) if x in wanted[1:]]
+        for start, stop in itertools.pairwise([wanted.start, *inner, wanted.stop]):
+            load = functools.partial(_load, self._file, self.name, names, start, stop)
+            yield Loader(range(start, stop), load)
 
 
 def _starts(edges: Sequence[int], sizes: Sequence[float]) -> list[int]:
@@ -89,187 +76,78 @@ def _starts(edges: Sequence[int], sizes: Sequence[float]) -> list[int]:
 
 
 def _load(
-    path: Path, stamp: _Stamp, tree: str, names: Sequence[str], start: int, stop: int
+    file: File, tree: str, names: Sequence[str], start: int, stop: int
 ) -> Columns:
-    with reading(path):
-        if _stamp(path)[0] != stamp[0]:
-            raise UnreadableError(path, "it changed while it was being read")
-        columns = _open_tree(path, stamp, tree).read(names, start, stop)
+    with reading(file):
+        file.check_unchanged()
+        columns = _open_tree(file, tree).read(names, start, stop)
         if any(len(column) != stop - start for column in columns.values()):
             raise UnreadableError(
-                path, "some branches have fewer entries than the tree"
+                file, "some branches have fewer entries than the tree"
             )
         return columns
 
 
-class _Tree:
-    def __init__(self, path: Path, tree: Any) -> None:
-        self._path = path
-        self.entries = int(tree.num_entries)
-        self._branches: dict[str, Any] = {}
-        self.types: dict[str, str] = {}
-        self._add(tree, "")
-        self.titles = {name: branch.title for name, branch in self._branches.items()}
-
-    def _add(self, parent: Any, prefix: str) -> None:
-        seen = set()
-        for branch in parent.branches:
-            # Delphes can write two collections under one name. ROOT finds the first.
-            if branch.name in seen:
-                continue
-            seen.add(branch.name)
-            # Split classes may or may not repeat their parent's name.
-            own = branch.name.startswith(prefix)
-            name = branch.name if own else prefix + branch.name
-            if branch.branches:
-                self._add(branch, name.rstrip(".") + ".")
-            elif name.endswith(".fBits"):
-                continue  # longer in objects that are referred to, which uproot misreads
-            elif kind := _numerical_type(branch.interpretation):
-                self._branches[name], self.types[name] = branch, kind
-
-    def blocks(self, name: str) -> tuple[Sequence[int], Sequence[float]]:
-        branch = self._branches[name]
-        baskets = range(branch.num_baskets if self.entries else 0)
-        ratio = max(branch.member("fTotBytes") / (branch.member("fZipBytes") or 1), 1)
-        sizes = [ratio * branch.basket_compressed_bytes(basket) for basket in baskets]
-        return branch.entry_offsets[: len(sizes)], sizes
-
-    def read(self, names: Sequence[str], start: int, stop: int) -> Columns:
-        branches = {name: self._branches[name] for name in names}
-        if any(branch.num_entries > self.entries for branch in branches.values()):
-            cause = "some branches have more entries than the tree"
-            raise UnreadableError(self._path, cause)
-        with decoding(self._path):
-            return {
-                name: branch.array(entry_start=start, entry_stop=stop)
-                for name, branch in branches.items()
-            }
-
-
-def _numerical_type(interpretation: Any) -> str | None:
-    if isinstance(interpretation, uproot.AsJagged):
-        inner = _numerical_type(interpretation.content)
-        return inner and f"var * {inner}"
-    if not isinstance(interpretation, uproot.interpretation.numerical.Numerical):
-        return None
-    dtype = interpretation.to_dtype
-    if dtype.base.kind == "V":  # a record, or an object without members
-        return None
-    return " * ".join([*map(str, dtype.shape), dtype.base.name])
-
-
-class _NTuple:
-    def __init__(self, path: Path, ntuple: Any) -> None:
-        self._path, self._ntuple = path, ntuple
-        with decoding(path):
-            root_checks.verify_envelopes(ntuple)
-            self.entries = int(ntuple.num_entries)
-            ntuple.file.source.sealed |= root_checks.sealed_pages(ntuple)
-        form = ntuple.to_akform(filter_field=_is_split)[0]
-        self._leaves = {
-            ".".join(leaf.fields): leaf
-            for leaf in table.leaves(form.type)
-            # Converted trees keep their data in these, and show it again by its old names.
-            if not leaf.fields[0].startswith("_collection")
-        }
-        self.types = {name: leaf.type for name, leaf in self._leaves.items()}
-        self.titles = {
-            record.field_name: record.field_desc for record in ntuple.field_records
-        }
-
-    def blocks(self, _: str) -> tuple[Sequence[int], Sequence[float]]:
-        clusters = self._ntuple.cluster_summaries if self.entries else []
-        # Four columns of momenta take at most the whole file.
-        entry_size = self._ntuple.file.source.num_bytes / 4 / max(self.entries, 1)
-        return (
-            [cluster.num_first_entry for cluster in clusters],
-            [entry_size * cluster.num_entries for cluster in clusters],
-        )
-
-    def read(self, names: Sequence[str], start: int, stop: int) -> Columns:
-        wanted = set(names)
-        with decoding(self._path):
-            array = self._ntuple.arrays(
-                filter_field=lambda field: field.path in wanted,
-                entry_start=start,
-                entry_stop=stop,
-            )
-        return {name: table.pick(array, self._leaves[name].fields) for name in names}
-
-
-def _is_split(field: Any) -> bool:
-    """uproot cannot describe a field that is, or holds, an object stored whole."""
-    whole = field.record.struct_role == uproot.const.RNTupleFieldRole.STREAMER
-    return not whole and all(map(_is_split, field.fields))
-
-
-_KINDS: dict[str, type[_Tree | _NTuple]] = {
-    "TTree": _Tree,
-    "TNtuple": _Tree,
-    "ROOT::RNTuple": _NTuple,
-}
-
-
-def _stamp(path: Path) -> _Stamp:
-    """Tells a file from an earlier one of the same name."""
-    status = path.stat()
-    return status.st_size, status.st_mtime_ns, status.st_ino
-
-
 # Parsing a tree's description can take longer than reading a chunk, so each process keeps
 # the last few.
-@functools.lru_cache(maxsize=4)
-def _open(path: Path, _: _Stamp) -> Any:
-    with decoding(path):
-        file = uproot.open({path: None}, handler=_Source, array_cache=None)
-        file.classnames()  # reads the folders
-    return file
+@functools.lru_cache(maxsize=8)
+def _open(file: File) -> Any:
+    with decoding(file):
+        handler = type("Source", (_Source,), {"file": file})  # uproot wants a class
+        top = uproot.ReadOnlyFile(
+            str(file), handler=handler, array_cache=None
+        ).root_directory
+        top.classnames()  # reads the folders
+    return top
 
 
 @functools.lru_cache(maxsize=4)
-def _open_tree(path: Path, stamp: _Stamp, name: str) -> _Tree | _NTuple:
-    file = _open(path, stamp)
-    with decoding(path):
-        kind, tree = file.classname_of(name), file[name]
-    return _KINDS[kind](path, tree)
+def _open_tree(file: File, name: str) -> TTree | NTuple:
+    top = _open(file)
+    with decoding(file):
+        kind, tree = top.classname_of(name), top[name]
+    return KINDS[kind](file, tree)
 
 
 class _Source(uproot.source.chunk.Source):  # type: ignore[misc]
-    """Keeps no handle, thread or memory map, so any thread may read and none need close."""
+    """Gives uproot the bytes of a `File`, once they have passed the checks that it skips."""
 
     closed = False
+    file: File
 
     def __init__(self, file_path: str, **_: Any) -> None:
         super().__init__()
-        self._file_path = file_path
-        self._num_bytes = Path(file_path).stat().st_size
+        self._file_path, self._num_bytes = file_path, self.file.size
         self.sealed: set[tuple[int, int]] = set()  # ranges that a checksum follows
 
     def chunk(self, start: int, stop: int) -> Any:
-        if (start, stop) in self.sealed:
-            data = self._read(start, stop + root_checks.CHECKSUM_BYTES)
-            data = root_checks.verified(data, "a page")
-        else:
-            data = self._read(start, stop)
-        return uproot.source.chunk.Chunk(
-            self, start, stop, uproot.source.futures.TrivialFuture(data)
+        is_sealed = (start, stop) in self.sealed
+        (data,) = self._read([(start, stop + is_sealed * root_checks.CHECKSUM_BYTES)])
+        return self._chunk(
+            start, stop, root_checks.verified(data, "a page") if is_sealed else data
         )
-
-    def _read(self, start: int, stop: int) -> Any:
-        if not 0 <= start <= self._num_bytes:
-            raise ValueError("it points outside itself")
-        count = max(min(stop, self._num_bytes) - start, 0)
-        return np.fromfile(self._file_path, np.uint8, count, offset=start)
 
     def chunks(
         self, ranges: Sequence[tuple[int, int]], notifications: queue.Queue[Any]
     ) -> list[Any]:
-        chunks = [self.chunk(start, stop) for start, stop in ranges]
-        for chunk in chunks:  # uproot asks for nothing but baskets this way
-            root_checks.verify_basket(chunk.raw_data)
-            notifications.put(chunk)
+        chunks = []
+        for (start, stop), data in zip(ranges, self._read(ranges), strict=True):
+            root_checks.verify_basket(data)  # uproot asks for nothing else this way
+            chunks.append(self._chunk(start, stop, data))
+            notifications.put(chunks[-1])
         return chunks
+
+    def _read(self, ranges: Sequence[tuple[int, int]]) -> list[Any]:
+        if not all(0 <= start <= self.file.size for start, _ in ranges):
+            raise ValueError("it points outside itself")
+        parts = self.file.read_ranges(
+            [(int(start), int(stop)) for start, stop in ranges]
+        )
+        return [np.frombuffer(part, np.uint8) for part in parts]
+
+    def _chunk(self, start: int, stop: int, data: Any) -> Any:
+        future = uproot.source.futures.TrivialFuture(data)
+        return uproot.source.chunk.Chunk(self, start, stop, future)
 
     def __enter__(self) -> Self:
         return self

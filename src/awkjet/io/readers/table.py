@@ -2,29 +2,25 @@
 
 from __future__ import annotations
 
-import re
-import textwrap
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeAlias
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import awkward as ak
+import numpy as np
 
 # Of one momentum column. The fixed costs of a chunk are small beside that.
 CHUNK_BYTES = 2_000_000
+_TEXT_PER_BYTE = 4
 
-_LISTS = (ak.types.ListType, ak.types.RegularType)
-# Libraries do not always raise NotImplementedError for what they lack.
-_UNSUPPORTED = re.compile(r"(?i)unsupported|not (yet )?(supported|implemented)")
-
+T = TypeVar("T")
 Columns: TypeAlias = dict[str, ak.Array]
 
 
 class Loader(NamedTuple):
     """Consecutive entries. ``load`` can be pickled, and called on any thread."""
 
-    first_entry: int
+    entries: range
     load: Callable[[], Columns]
 
 
@@ -36,10 +32,13 @@ class Table(Protocol):
     unit: str | None  # None if the file does not say, "" if it says that none is known
     types: dict[str, str]  # of the numerical columns, such as "var * float32"
     titles: dict[str, str]  # what the file says of its columns, where it says anything
-    holds_our_jets: bool  # whether awkjet wrote the file
+    metadata: dict[str, Any]  # what awkjet recorded, if it wrote the file
 
-    def loaders(self, names: Sequence[str], step: int | None) -> Iterator[Loader]:
-        """At least one, of ``step`` entries or else about `CHUNK_BYTES` of the first column."""
+    def loaders(self, names: Sequence[str], wanted: range) -> Iterator[Loader]:
+        """For those of the wanted entries that exist, by about `CHUNK_BYTES` of the first column.
+
+        If none does, there is one without entries, placed no later than the end.
+        """
 
 
 class Leaf(NamedTuple):
@@ -56,14 +55,56 @@ def leaves(kind: Any, fields: tuple[str, ...] = (), outer: str = "") -> Iterator
     elif isinstance(kind, ak.types.RecordType):
         for field in kind.fields or ():
             yield from leaves(kind.content(field), (*fields, field), outer)
-    elif isinstance(kind, _LISTS) and not kind.parameter("__array__"):  # no string
-        yield from leaves(kind.content, fields, outer + "var * ")
+    elif kind.parameter("__array__"):  # a string
+        return
+    elif isinstance(kind, ak.types.ListType | ak.types.RegularType):
+        size = getattr(kind, "size", "var")
+        yield from leaves(kind.content, fields, f"{outer}{size} * ")
+
+
+def existing(wanted: range, entries: int) -> range:
+    return range(min(wanted.start, entries), min(wanted.stop, entries))
 
 
 def pick(array: ak.Array, fields: Sequence[str]) -> ak.Array:
     for field in fields:
         array = array[field]
     return array
+
+
+def lists_from(lists: Sequence[Any], dtype: type) -> ak.Array:
+    counts = np.array([len(values) for values in lists], np.int64)
+    return ak.unflatten(np.concatenate([[], *lists]).astype(dtype), counts)
+
+
+def in_blocks(
+    events: Iterable[T],
+    wanted: range,
+    length: Callable[[T], int],
+    go_together: Callable[[T, T], bool] = lambda *_: True,
+) -> Iterator[tuple[int, list[T]]]:
+    """The events of a text in chunks, each with its first entry. The last may be empty.
+
+    Those before the wanted ones are only counted, and those after them are not read.
+    """
+    start, size, block = 0, 0, list[T]()
+    for entry, event in enumerate(itertools.islice(events, wanted.stop)):
+        if entry < wanted.start:
+            start += 1
+            continue
+        if block and (
+            size > _TEXT_PER_BYTE * CHUNK_BYTES or not go_together(block[0], event)
+        ):
+            yield start, block
+            start, size, block = entry, 0, []
+        block.append(event)
+        size += length(event)
+    yield start, block
+
+
+def first_weights(weights: ak.Array) -> ak.Array:
+    """The nominal weight of each event, which is 1 if it has none."""
+    return ak.fill_none(ak.firsts(weights), 1.0)
 
 
 def has_options(column: ak.Array) -> bool:
@@ -77,52 +118,3 @@ def tightened(column: ak.Array) -> ak.Array:
     ):
         return column
     return ak.drop_none(column)
-
-
-class UnreadableError(ValueError):
-    """An input cannot be read. The arguments are its path and the cause."""
-
-    def __str__(self) -> str:
-        return "cannot read {}: {}".format(*self.args)
-
-
-def damaged(path: Path, detail: str) -> UnreadableError:
-    return UnreadableError(path, f"it is damaged or truncated ({detail})")
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Name the file in whatever goes wrong, without blaming it: the fault may be ours."""
-    try:
-        yield
-    except (ImportError, MemoryError, UnreadableError):
-        raise
-    except Exception as error:
-        cause = _other_cause(error) or f"{type(error).__name__}: {_detail(error)}"
-        raise UnreadableError(path, cause) from error
-
-
-@contextmanager
-def decoding(path: Path) -> Iterator[None]:
-    """Around a library's decompressor or deserialiser alone, whose failure means damage."""
-    try:
-        yield
-    except (ImportError, MemoryError, UnreadableError):
-        raise
-    except Exception as error:
-        if cause := _other_cause(error):
-            raise UnreadableError(path, cause) from error
-        raise damaged(path, _detail(error) or type(error).__name__) from error
-
-
-def _other_cause(error: Exception) -> str | None:
-    if isinstance(error, OSError) and error.errno:  # from the system, not a decoder
-        return error.strerror
-    if isinstance(error, NotImplementedError) or _UNSUPPORTED.search(_detail(error)):
-        return f"it uses a feature that is not supported ({_detail(error)})"
-    return None
-
-
-def _detail(error: Exception) -> str:
-    # uproot ends its messages with the path, which ours already have.
-    return textwrap.shorten(str(error).partition("\nin file ")[0], 100)

@@ -1,38 +1,43 @@
-"""Parquet, with one column for the jets and one for each kept branch."""
+"""Parquet, with one column for each collection and for each kept branch."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 import awkward as ak
 
-from awkjet.io.readers.parquet import read_metadata
-from awkjet.io.writers import Rows, name_is_taken
-
-__all__ = ["columns_to_keep", "read_metadata", "write_jets"]
+from awkjet.io.writers import Rows, check_alike, name_is_taken
 
 DEFAULT_NAME = "jets"
 FORMAT_VERSION = 1
 
 
 def columns_to_keep(
-    wanted: list[str], types: Mapping[str, str], name: str
+    wanted: list[str], types: Mapping[str, str], collections: Collection[str]
 ) -> list[str]:
     for column in wanted:
-        if column.partition(".")[0] == name:
+        if column.partition(".")[0] in collections:
             raise name_is_taken(column)
         if types[column].endswith("decimal"):
             raise ValueError(f"cannot keep {column}: its decimals would be rounded")
     return wanted
 
 
-def write_jets(
-    path: Path, chunks: Iterable[Rows], name: str, metadata: Mapping[str, object]
+def write_rows(
+    path: Path, chunks: Iterable[Rows], metadata: Mapping[str, object]
 ) -> None:
     """Write each chunk of entries as it arrives."""
+    first: dict[str, Any] = {}
 
     def as_records(rows: Rows) -> ak.Array:
-        jets = ak.with_name(rows.jets, "Momentum4D")
-        return ak.Array({name: jets, **rows.kept}, attrs={"awkjet": metadata})
+        columns = {name: x.layout for name, x in (rows.collections | rows.kept).items()}
+        records = ak.Array(columns)
+        if not first:
+            first.update({name: records[name].type.content for name in columns})
+        # Arrow's types say how the values were laid out in memory, and must not vary.
+        packed = _in_one_layout(records)
+        check_alike(first, {name: records[name].type.content for name in columns})
+        return ak.Array(packed, attrs={"awkjet": metadata})
 
     try:
         ak.to_parquet_row_groups(
@@ -45,3 +50,13 @@ def write_jets(
         if isinstance(error.__context__, OSError):
             raise error.__context__ from None
         raise
+
+
+def _in_one_layout(records: ak.Array) -> Any:
+    def with_plain_mask(layout: Any, continuation: Any, **_: Any) -> Any:
+        layout = continuation()
+        return (
+            layout.to_ByteMaskedArray(valid_when=True) if layout.is_option else layout
+        )
+
+    return ak.transform(with_plain_mask, ak.to_packed(records), highlevel=False)

@@ -1,0 +1,195 @@
+"""Les Houches event files, plain or compressed. Blocks of their events go to pylhe.
+
+pylhe alone would take a truncated file for a shorter one, and stop at the text that is no XML
+in many generators' headers.
+"""
+
+from __future__ import annotations
+
+import functools
+import html
+import operator
+import re
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from typing import Any, NamedTuple
+
+import awkward as ak
+import numpy as np
+
+from awkjet.io.extras import require
+from awkjet.io.failures import UnreadableError, damaged, reading
+from awkjet.io.readers import compression, table
+from awkjet.io.readers.table import Columns, Loader, Table
+from awkjet.io.storage.files import File
+
+# Our columns, and pylhe's attributes.
+_REALS = {
+    "px": "px",
+    "py": "py",
+    "pz": "pz",
+    "E": "e",
+    "lifetime": "lifetime",
+    "spin": "spin",
+}
+_WHOLE = {"pdgId": "id"} | {
+    name: name for name in ("status", "mother1", "mother2", "color1", "color2")
+}
+_OF_PARTICLES = {f"Particle_{name}": x for name, x in (_REALS | _WHOLE).items()}
+_OF_EVENTS = {
+    "weight": "weight",
+    "process": "pid",
+    "scale": "scale",
+    "alpha_qed": "aqed",
+    "alpha_qcd": "aqcd",
+}
+
+_START = re.compile(r"<event[\s>]")
+_END, _END_OF_FILE = "</event>", "</LesHouchesEvents>"
+_DECLARED = re.compile(
+    r"""<weight(?:\s[^>]*?\bid|info\s[^>]*?\bname)\s*=\s*["']([^"']*)"""
+)
+_GIVEN = re.compile(r"""<wgt\s[^>]*?\bid\s*=\s*["']([^"']*)""")
+_WEIGHTS = re.compile(r"<(rwgt|weights)[\s>].*?</\1>", re.DOTALL)
+_FORTRAN_EXPONENT = re.compile(r"(?<=[\d.])[dD](?=[-+]?\d+[\s<])")
+_FRAME = """<LesHouchesEvents version="3.0"><header><initrwgt>{}</initrwgt></header><init>
+0 0 0 0 0 0 0 0 0 0
+</init>{}</LesHouchesEvents>"""
+
+
+def open_tables(file: File) -> list[Table]:
+    return [LHETable(file)]
+
+
+class _Block(NamedTuple):
+    file: File
+    first_entry: int
+    events: list[str]  # each from its opening tag to just before its closing one
+    weight_ids: list[str]
+
+
+class LHETable:
+    name = ""
+    entries: int | None = None
+    unit: str | None = "GeV"
+
+    def __init__(self, file: File) -> None:
+        self._file = file
+        self.titles: dict[str, str] = {}
+        self.metadata: dict[str, Any] = {}
+        with closing(_texts(file)) as texts:
+            header, first = next(texts), next(texts, None)
+        # Some generators give weights that they do not declare.
+        ids = _DECLARED.findall(header) + _GIVEN.findall(first or "")
+        self._ids = list(dict.fromkeys(map(html.unescape, ids)))
+        self.types = {
+            **{f"Particle_{name}": "var * float64" for name in _REALS},
+            **{f"Particle_{name}": "var * int32" for name in _WHOLE},
+            **dict.fromkeys(_OF_EVENTS, "float64"),
+            "process": "int32",
+            "weights": "var * float64",
+            **{f"weight_{name}": "float64" for name in self._ids},
+        }
+        _parse(_Block(file, 0, [first] if first else [], []), with_weights=False)
+
+    def loaders(self, names: Sequence[str], wanted: range) -> Iterator[Loader]:
+        types = {name: self.types[name] for name in names}
+        with reading(self._file), closing(_texts(self._file)) as texts:
+            next(texts)
+            for start, events in table.in_blocks(texts, wanted, len):
+                block = _Block(self._file, start, events, self._ids)
+                entries = range(start, start + len(events))
+                yield Loader(entries, functools.partial(_load, block, types))
+
+
+def _texts(file: File) -> Generator[str, None, None]:
+    """All up to the end of the init block, then each event."""
+    with closing(compression.pieces(file)) as pieces:
+        text = ""
+        for piece in pieces:
+            text += piece
+            if "</init>" in text[-len(piece) - len("</init>") :]:
+                break
+        header, found, text = text.partition("</init>")
+        if not found:
+            raise damaged(file, "it has no whole init block")
+        yield header
+        entry = 0
+        while True:
+            *whole, text = text.split(_END)
+            for part in whole:
+                starts = [match.start() for match in _START.finditer(part)]
+                if len(starts) != 1:
+                    raise damaged(
+                        file, f"entry {entry} lacks its opening or closing tag"
+                    )
+                yield part[starts[0] :]
+                entry += 1
+            if not (piece := next(pieces, "")):
+                break
+            text += piece
+    if _START.search(text) or _END_OF_FILE not in text:
+        cause = f"it is truncated: it has {entry:,} whole events, and then no {_END_OF_FILE}"
+        raise UnreadableError(file, cause)
+
+
+def _essentials(event: str, with_weights: bool) -> str:
+    """Its numbers and weights. Generators' own remarks and tags need not be valid XML."""
+    numbers = event.partition(">")[2].partition("<")[0].partition("#")[0]
+    if "D" in numbers or "d" in numbers:
+        numbers = _FORTRAN_EXPONENT.sub("E", numbers)
+    lines = "\n".join(filter(str.strip, numbers.splitlines()))
+    weights = "".join(x[0] for x in _WEIGHTS.finditer(event)) if with_weights else ""
+    return f"<event>{lines}{_FORTRAN_EXPONENT.sub('E', weights)}</event>"
+
+
+def _parse(block: _Block, *, with_weights: bool) -> list[Any]:
+    pylhe = require("pylhe", "lhe", "Les Houches files")
+    declared = "".join(f'<weight id="{html.escape(x)}"/>' for x in block.weight_ids)
+    events = "".join(_essentials(event, with_weights) for event in block.events)
+    text = _FRAME.format(declared, events)
+    parsed: list[Any] = []
+    try:
+        for event in pylhe.LHEFile.fromstring(text, with_weights).events:
+            if len(event.particles) != event.eventinfo.nparticles:
+                raise ValueError(
+                    f"it counts {event.eventinfo.nparticles} particles, "
+                    f"but lists {len(event.particles)}"
+                )
+            parsed.append(event)
+        if len(parsed) < len(block.events):
+            raise ValueError("it is not valid XML")
+    except (IndexError, KeyError, OverflowError, RuntimeWarning, ValueError) as error:
+        cause = "a line has too few numbers" if isinstance(error, IndexError) else error
+        entry = block.first_entry + len(parsed)
+        raise UnreadableError(
+            block.file, f"entry {entry} is damaged: {cause}"
+        ) from error
+    return parsed
+
+
+def _load(block: _Block, types: dict[str, str]) -> Columns:
+    def numbers(items: list[Any], attribute: str, dtype: str) -> Any:
+        return np.fromiter(
+            map(operator.attrgetter(attribute), items), dtype, len(items)
+        )
+
+    def column(name: str, dtype: str) -> ak.Array:
+        if name in _OF_PARTICLES:
+            return ak.unflatten(numbers(particles, _OF_PARTICLES[name], dtype), counts)
+        if name in _OF_EVENTS:
+            return ak.Array(numbers(events, f"eventinfo.{_OF_EVENTS[name]}", dtype))
+        if name == "weights":
+            rows = [
+                [x.weights.get(key, np.nan) for key in block.weight_ids] for x in events
+            ]
+            return table.lists_from(rows, np.float64)
+        key = name.removeprefix("weight_")
+        return ak.Array(np.array([x.weights.get(key, np.nan) for x in events], dtype))
+
+    with reading(block.file):
+        with_weights = not types.keys() <= {*_OF_PARTICLES, *_OF_EVENTS}
+        events = _parse(block, with_weights=with_weights)
+        particles = [particle for event in events for particle in event.particles]
+        counts = numbers(events, "eventinfo.nparticles", "int64")
+        return {name: column(name, kind.split()[-1]) for name, kind in types.items()}

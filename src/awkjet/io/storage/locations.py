@@ -1,0 +1,92 @@
+"""A path or a URL, as a place in one of fsspec's file systems."""
+
+from __future__ import annotations
+
+import os
+import re
+import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import fsspec
+from fsspec.implementations.local import LocalFileSystem
+
+Name: TypeAlias = str | os.PathLike[str]
+StorageOptions: TypeAlias = Mapping[str, Any] | None
+
+_URL = re.compile(r"([\w+-]+::)*[\w+-]{2,}://")
+# Passwords stand before the host, and tokens in the query.
+_PASSWORD, _QUERY = (
+    re.compile(r"://[^/\s]*@"),
+    re.compile(r"(://\S*?)\?[^\s'\"]*=[^\s'\"]*"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Location:
+    name: str  # for messages and metadata: as the user gave it, but without secrets
+    system: Any
+    path: str  # in that system
+
+    @property
+    def is_local(self) -> bool:
+        return isinstance(self.system, LocalFileSystem)
+
+    def info(self) -> dict[str, Any] | None:
+        """What the system says of it now, or None if nothing is there."""
+        self.system.invalidate_cache(self.path)
+        try:
+            return dict(self.system.info(self.path))
+        except (FileNotFoundError, NotADirectoryError) as error:
+            # Over HTTP, fsspec raises this for every failure, with the true one as its cause.
+            cause = error.__cause__
+            if cause is None or isinstance(cause, FileNotFoundError):
+                return None
+            if getattr(cause, "status", None) == 404:
+                return None
+            raise cause from None
+
+    def is_same(self, other: Location) -> bool:
+        """Of two that exist."""
+        return self.identity() == other.identity()
+
+    def identity(self) -> tuple[object, object]:
+        if self.is_local:  # links give one file many names
+            status = os.stat(self.path)  # noqa: PTH116
+            return status.st_dev, status.st_ino
+        return self.system, self.path
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def is_url(name: str) -> bool:
+    return bool(_URL.match(name))
+
+
+def locate(given: Name, storage_options: StorageOptions = None) -> Location:
+    name = os.fspath(given)
+    if not is_url(name):  # fsspec would take a colon in a path for part of a URL
+        name = os.path.expanduser(name)  # noqa: PTH111
+        return Location(name, LocalFileSystem(), os.path.join(os.getcwd(), name))  # noqa: PTH109, PTH118
+    shown = without_secrets(name)
+    try:
+        system, path = fsspec.core.url_to_fs(name, **(storage_options or {}))
+    except ImportError as error:  # fsspec names the package
+        raise ImportError(f"cannot open {shown}: {error}") from error
+    except Exception as error:
+        raise ValueError(f"cannot open {shown}: {cause_of(error)}") from error
+    return Location(shown, system, path)
+
+
+def without_secrets(text: str) -> str:
+    return _QUERY.sub(r"\1", _PASSWORD.sub("://", text))
+
+
+def cause_of(error: BaseException) -> str:
+    """In one line. Each protocol's package has errors of its own."""
+    if isinstance(error, OSError) and error.errno and error.strerror:
+        return without_secrets(error.strerror)
+    text = without_secrets(str(error))
+    return textwrap.shorten(text, 200) or type(error).__name__
