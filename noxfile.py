@@ -63,6 +63,7 @@ def minimums(session: nox.Session) -> None:
     extras = PROJECT["project"]["optional-dependencies"]
     pins = floors(*PROJECT["project"]["dependencies"])
     pins += floors(*extras["distributed"], *extras["hepmc"], *extras["plot"])
+    pins += floors(*extras["http"], *extras["lhe"])
     # A newer pyparsing warns about the old matplotlib, and warnings are errors.
     install_with(session, "test-core", *pins, "pyparsing<3.3")
     session.run("pytest", "-n", "auto", *session.posargs)

@@ -21,6 +21,7 @@ from . import (
     standard,
     substructure,
     sweep,
+    texts,
 )
 
 # A benchmark is a module with add_arguments(parser) and run(arguments), which
@@ -36,6 +37,7 @@ BENCHMARKS = (
     observables,
     pileup,
     files,
+    texts,
     drop_in,
     overheads,
     phases,

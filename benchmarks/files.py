@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import awkward as ak
+import numpy as np
 import uproot
 
 import awkjet
@@ -20,8 +21,20 @@ from awkjet.cli import main
 
 from . import options, report, samples
 
-MIN_PT = 5
 SCRIPT = Path(__file__).with_name("files_fastjet.py")
+
+
+class Task(NamedTuple):
+    name: str
+    R: float
+    min_pt: float
+    observables: tuple[str, ...] = ()
+
+
+TASKS = (
+    Task("jets", 0.4, 5),
+    Task("ntuple", 0.8, 100, ("soft_drop_mass", "tau1", "tau2", "tau3", "D2")),
+)
 
 
 class Usage(NamedTuple):
@@ -43,55 +56,72 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> bool:
     report.print_heading("From file to file")
     print(
-        f"Anti-kt, R = 0.4, above {MIN_PT} GeV with constituents, on dijet events in a TTree "
-        "with zlib. Times are of the whole process, its start included.\n"
+        "Anti-kt with constituents, on dijet events in a TTree with zlib. Times are of the "
+        "whole process, its start included.\n"
     )
+    for task in TASKS:
+        print(f"- {task}")
+    print()
     agreements: list[bool] = []
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
         report.print_table(
-            ["Input, MB", "Program", "Wall, s", "CPU, s", "Peak, MB", "Speed-up"],
+            [
+                "Input, MB",
+                "Task",
+                "Program",
+                "Wall, s",
+                "CPU, s",
+                "Peak, MB",
+                "Speed-up",
+            ],
             (
                 row
                 for size in arguments.megabytes
-                for row in _compare(Path(folder), size, agreements)
+                for source in [_write_input(folder / "in.root", size)]
+                for task in TASKS
+                for row in _compare(source, task, agreements)
             ),
-            text_columns=2,
+            text_columns=3,
         )
-        _print_shares(Path(folder))
+        for task in TASKS:
+            _print_shares(folder, task)
     print(f"The jets {'agree' if all(agreements) else 'DIFFER'}.")
     return all(agreements)
 
 
-def _command(source: Path, output: Path) -> list[str]:
-    return [
-        "cluster",
-        str(source),
-        "-o",
-        str(output),
-        "--overwrite",
-        f"--min-pt={MIN_PT}",
-    ]
+def _command(source: Path, output: Path, task: Task) -> list[str]:
+    more = ["--observables", *task.observables] if task.observables else []
+    cuts = [f"-R={task.R}", f"--min-pt={task.min_pt}"]
+    return ["cluster", str(source), "-o", str(output), "--overwrite", *cuts, *more]
 
 
-def _compare(folder: Path, megabytes: int, agreements: list[bool]) -> list[list[str]]:
-    source = _write_input(folder / "in.root", megabytes)
-    theirs, ours = folder / "fastjet.parquet", folder / "jets.parquet"
-    _measure("-m", "awkjet", *_command(samples.DATA / "dijet.root", ours))  # compiles
+def _compare(source: Path, task: Task, agreements: list[bool]) -> list[list[str]]:
+    def ours(given: Path, name: str) -> Usage:
+        return _measure("-m", "awkjet", *_command(given, source.with_name(name), task))
+
+    ours(samples.DATA / "dijet.root", "jets.parquet")  # compiles
+    outputs = [source.with_name(name) for name in ("fastjet.parquet", "jets.parquet")]
     usages = {
-        "uproot and fastjet": _measure(SCRIPT, source, theirs, MIN_PT),
-        "awkjet to Parquet": _measure("-m", "awkjet", *_command(source, ours)),
-        "awkjet to ROOT": _measure(
-            "-m", "awkjet", *_command(source, folder / "jets.root")
-        ),
+        "uproot and fastjet": _measure(SCRIPT, source, outputs[0], *task[:3]),
+        "awkjet to Parquet": ours(source, "jets.parquet"),
+        "awkjet to ROOT": ours(source, "jets.root"),
     }
-    first, second = (
-        ak.from_parquet(path, columns="jets.pt") for path in (theirs, ours)
-    )
-    agreements.append(ak.almost_equal(first.jets.pt, second.jets.pt, rtol=1e-9))
+    for name in ("pt", *task.observables):
+        first, second = (
+            ak.to_numpy(
+                ak.flatten(ak.from_parquet(x, columns=f"jets.{name}").jets[name])
+            )
+            for x in outputs
+        )
+        # A groomed jet of one massless particle has a mass of rounding errors.
+        tolerance = {"rtol": 1e-9} if name == "pt" else {"rtol": 1e-6, "atol": 1e-5}
+        agreements.append(np.allclose(first, second, equal_nan=True, **tolerance))
     baseline = usages["uproot and fastjet"].seconds
     return [
         [
             f"{source.stat().st_size / 1e6:,.0f}",
+            task.name,
             name,
             f"{usage.seconds:.1f}",
             f"{usage.cpu_seconds:.1f}",
@@ -126,22 +156,18 @@ def _measure(*arguments: object) -> Usage:
     return Usage(seconds, cpu, peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
 
 
-def _print_shares(folder: Path) -> None:
-    source = folder / "in.root"
-    settings = {"min_pt": MIN_PT, "constituents": True, "threads": 1}
-    awkjet.cluster(next(awkjet.iterate(source, fields=())), **settings)
-    start, clustering = time.process_time(), 0.0
-    for particles in awkjet.iterate(source, fields=()):
-        before = time.thread_time()
-        awkjet.cluster(particles, **settings)
-        clustering += time.thread_time() - before
-    reading = time.process_time() - start - clustering
+def _print_shares(folder: Path, task: Task) -> None:
+    def run_command(source: Path) -> None:
+        with contextlib.redirect_stdout(io.StringIO()):
+            main([*_command(source, folder / "jets.parquet", task), "--threads=1"])
 
+    run_command(samples.DATA / "dijet.root")
     start = time.process_time()
-    with contextlib.redirect_stdout(io.StringIO()):
-        main([*_command(source, folder / "jets.parquet"), "--threads=1"])
-    total = time.process_time() - start
+    for _ in awkjet.iterate(folder / "in.root", fields=()):
+        pass
+    reading = time.process_time() - start
+    run_command(folder / "in.root")
+    total = time.process_time() - start - reading
     print(
-        f"CPU time to Parquet, without the start: reading {reading / total:.0%}, clustering "
-        f"{clustering / total:.0%}, writing and the rest {1 - (reading + clustering) / total:.0%}."
+        f"Without the start, reading is {reading / total:.0%} of the CPU time for {task.name}."
     )

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import os
 import shutil
 import sys
 from pathlib import Path
@@ -224,11 +223,11 @@ def test_a_failed_upload_leaves_the_old_file(tmp_path, monkeypatch):
     system, folder = fsspec.filesystem("memory"), f"memory://{tmp_path.name}"
     awkjet.write(f"{folder}/out.root", {"P": PARTICLES})
 
-    def half(_, __, path):
-        system.pipe_file(path, b"root")
+    def half(content, copy, _):
+        copy.write(content.read(100))
         raise ConnectionResetError("the line went dead")
 
-    monkeypatch.setattr(type(system), "put_file", half)
+    monkeypatch.setattr(shutil, "copyfileobj", half)
     with pytest.raises(OSError, match=r"cannot write memory://.*went dead"):
         awkjet.write(f"{folder}/out.root", {"P": PARTICLES[:1]}, overwrite=True)
     assert len(system.ls(folder)) == 1

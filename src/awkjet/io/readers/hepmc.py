@@ -21,7 +21,6 @@ from awkjet.io.readers.table import (
     Table,
     first_weights,
     in_blocks,
-    lists_from,
 )
 from awkjet.io.storage.files import File
 from awkjet.io.units import factor
@@ -61,7 +60,7 @@ class HepMCTable:
         with closing(self._blocks(range(1))) as blocks:
             first = next(blocks)
         _parse(first)
-        self.unit: str | None = _unit_of(first.events[0]) if first.events else "GeV"
+        self.unit: str | None = first.events[0].unit if first.events else "GeV"
 
     def loaders(self, names: Sequence[str], wanted: range) -> Iterator[Loader]:
         for block in self._blocks(wanted):
@@ -79,10 +78,6 @@ class HepMCTable:
                 lambda first, event: first.dialect == event.dialect,
             ):
                 yield _Block(self._file, start, events)
-
-
-def _unit_of(event: Event) -> str:
-    return "MeV" if "\nU MEV " in event.text else "GeV"
 
 
 def _check(file: File, entry: int, event: Event) -> None:
@@ -135,17 +130,22 @@ def _load(block: _Block, unit: str, names: Sequence[str]) -> Columns:
         if name == "weight":
             return first_weights(column("weights"))
         if name == "weights":
-            return lists_from([event.weights for event in block.events], np.float64)
+            return _lists([event.weights for event in block.events], np.float64)
         attribute = (_MOMENTA | _CODES)[name]
         values: list[Any] = [
             [] if event is None else getattr(event.numpy.particles, attribute)
             for event in parsed
         ]
         if name in _CODES:
-            return lists_from(values, np.int32)
-        factors = np.array([factor(_unit_of(event), unit) for event in block.events])
-        return lists_from(values, np.float64) * factors
+            return _lists(values, np.int32)
+        factors = np.array([factor(event.unit, unit) for event in block.events])
+        return _lists(values, np.float64) * factors
 
     with reading(block.file):
         parsed = _parse(block)
         return {name: column(name) for name in names}
+
+
+def _lists(lists: Sequence[Any], dtype: type) -> ak.Array:
+    counts = np.array([len(values) for values in lists], np.int64)
+    return ak.unflatten(np.concatenate([[], *lists]).astype(dtype), counts)

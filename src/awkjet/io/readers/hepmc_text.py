@@ -5,9 +5,10 @@ HepMC's own parser takes whatever it can from a line or an event, and reports li
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from awkjet.io.failures import UnreadableError, damaged
 from awkjet.io.storage.files import File
@@ -35,7 +36,8 @@ _INCOMING = re.compile(r"\nV -\d++ \S++ \[([\d,]*+)\]")
 _END_VERTEX = re.compile(r"\nP(?: \S++){10} (\S+)")
 
 
-class Event(NamedTuple):
+@dataclass(frozen=True)
+class Event:
     dialect: str
     text: str
     is_closed: bool  # whether another event or the end line follows
@@ -44,7 +46,11 @@ class Event(NamedTuple):
     def number(self) -> int:
         return int(self._words()[1])
 
-    @property
+    @functools.cached_property
+    def unit(self) -> str:
+        return "MeV" if "\nU MEV " in self.text else "GeV"
+
+    @functools.cached_property
     def n_particles(self) -> int:
         return self.text.count("\nP ")
 
@@ -112,6 +118,9 @@ def events(file: File, lines: Iterable[str]) -> Iterator[Event]:
     dialect, event, line, is_open = "", list[str](), "\n", False
     for line in lines:
         text = line.rstrip()
+        if event and text[:1] == "P":  # as nearly all are
+            event.append(text)
+            continue
         if not text.startswith(("E ", "HepMC::")):
             if event:
                 if text:

@@ -90,7 +90,7 @@ class LHETable:
             "weights": "var * float64",
             **{f"weight_{name}": "float64" for name in self._ids},
         }
-        _parse(_Block(file, 0, [first] if first else [], []), with_weights=False)
+        _load(_Block(file, 0, [first] if first else [], []), {"weight": "float64"})
 
     def loaders(self, names: Sequence[str], wanted: range) -> Iterator[Loader]:
         types = {name: self.types[name] for name in names}
@@ -143,53 +143,61 @@ def _essentials(event: str, with_weights: bool) -> str:
     return f"<event>{lines}{_FORTRAN_EXPONENT.sub('E', weights)}</event>"
 
 
-def _parse(block: _Block, *, with_weights: bool) -> list[Any]:
+def _parse(block: _Block, *, with_weights: bool) -> Iterator[Any]:
+    """pylhe's events."""
     pylhe = require("pylhe", "lhe", "Les Houches files")
     declared = "".join(f'<weight id="{html.escape(x)}"/>' for x in block.weight_ids)
     events = "".join(_essentials(event, with_weights) for event in block.events)
-    text = _FRAME.format(declared, events)
-    parsed: list[Any] = []
+    text, entry = _FRAME.format(declared, events), block.first_entry
     try:
         for event in pylhe.LHEFile.fromstring(text, with_weights).events:
-            if len(event.particles) != event.eventinfo.nparticles:
-                raise ValueError(
-                    f"it counts {event.eventinfo.nparticles} particles, "
-                    f"but lists {len(event.particles)}"
-                )
-            parsed.append(event)
-        if len(parsed) < len(block.events):
+            counted, found = event.eventinfo.nparticles, len(event.particles)
+            if counted != found:
+                raise ValueError(f"it counts {counted} particles, but lists {found}")
+            yield event
+            entry += 1
+        if entry < block.first_entry + len(block.events):
             raise ValueError("it is not valid XML")
     except (IndexError, KeyError, OverflowError, RuntimeWarning, ValueError) as error:
         cause = "a line has too few numbers" if isinstance(error, IndexError) else error
-        entry = block.first_entry + len(parsed)
         raise UnreadableError(
             block.file, f"entry {entry} is damaged: {cause}"
         ) from error
-    return parsed
 
 
 def _load(block: _Block, types: dict[str, str]) -> Columns:
-    def numbers(items: list[Any], attribute: str, dtype: str) -> Any:
-        return np.fromiter(
-            map(operator.attrgetter(attribute), items), dtype, len(items)
-        )
+    # At least two of each, so that their getters give tuples.
+    per_particle = [
+        "px",
+        "py",
+        *(_OF_PARTICLES[x] for x in types if x in _OF_PARTICLES),
+    ]
+    per_particle, per_event = (
+        list(dict.fromkeys(per_particle)),
+        ["nparticles", *_OF_EVENTS.values()],
+    )
+    of_particle, of_event = (operator.attrgetter(*x) for x in (per_particle, per_event))
+    ids = [] if types.keys() <= {*_OF_PARTICLES, *_OF_EVENTS} else block.weight_ids
+    # Only the numbers are held. With the objects, most time would go on collecting garbage.
+    particle_numbers, event_numbers = list[float](), list[float]()
+    with reading(block.file):
+        for event in _parse(block, with_weights=bool(ids)):
+            for particle in event.particles:
+                particle_numbers += of_particle(particle)
+            event_numbers += of_event(event.eventinfo)
+            event_numbers += [event.weights.get(key, np.nan) for key in ids]
+    particles = np.reshape(particle_numbers, (-1, len(per_particle))).T
+    events = np.reshape(event_numbers, (-1, len(per_event) + len(ids))).T
+    weights = events[len(per_event) :]
 
     def column(name: str, dtype: str) -> ak.Array:
         if name in _OF_PARTICLES:
-            return ak.unflatten(numbers(particles, _OF_PARTICLES[name], dtype), counts)
+            values = particles[per_particle.index(_OF_PARTICLES[name])]
+            return ak.unflatten(values.astype(dtype), events[0].astype(np.int64))
         if name in _OF_EVENTS:
-            return ak.Array(numbers(events, f"eventinfo.{_OF_EVENTS[name]}", dtype))
+            return ak.Array(events[per_event.index(_OF_EVENTS[name])].astype(dtype))
         if name == "weights":
-            rows = [
-                [x.weights.get(key, np.nan) for key in block.weight_ids] for x in events
-            ]
-            return table.lists_from(rows, np.float64)
-        key = name.removeprefix("weight_")
-        return ak.Array(np.array([x.weights.get(key, np.nan) for x in events], dtype))
+            return ak.unflatten(weights.T.ravel(), np.full(len(block.events), len(ids)))
+        return ak.Array(weights[ids.index(name.removeprefix("weight_"))].copy())
 
-    with reading(block.file):
-        with_weights = not types.keys() <= {*_OF_PARTICLES, *_OF_EVENTS}
-        events = _parse(block, with_weights=with_weights)
-        particles = [particle for event in events for particle in event.particles]
-        counts = numbers(events, "eventinfo.nparticles", "int64")
-        return {name: column(name, kind.split()[-1]) for name, kind in types.items()}
+    return {name: column(name, kind.split()[-1]) for name, kind in types.items()}

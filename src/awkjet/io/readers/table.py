@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import awkward as ak
-import numpy as np
 
 # Of one momentum column. The fixed costs of a chunk are small beside that.
 CHUNK_BYTES = 2_000_000
@@ -70,11 +69,6 @@ def pick(array: ak.Array, fields: Sequence[str]) -> ak.Array:
     for field in fields:
         array = array[field]
     return array
-
-
-def lists_from(lists: Sequence[Any], dtype: type) -> ak.Array:
-    counts = np.array([len(values) for values in lists], np.int64)
-    return ak.unflatten(np.concatenate([[], *lists]).astype(dtype), counts)
 
 
 def in_blocks(

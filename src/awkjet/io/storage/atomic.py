@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import shutil
 import tempfile
 import uuid
 from collections.abc import Iterator, Sequence
@@ -12,6 +13,7 @@ from awkjet.errors import Argument, InputError
 from awkjet.io.storage.locations import Location, cause_of
 
 _HIDDEN = ".awkjet-"
+_BLOCK_BYTES = 1 << 22
 
 
 @contextmanager
@@ -45,6 +47,7 @@ def check_replaceable(
     output: Location, inputs: Sequence[Location], overwrite: bool
 ) -> None:
     with _writing(output):
+        output.refresh()
         if (info := output.info()) is None:
             return
         if any(map(output.is_same, inputs)):
@@ -79,7 +82,8 @@ def _upload(scratch: Path, output: Location) -> None:
         return
     path = posixpath.join(posixpath.dirname(output.path), _HIDDEN + uuid.uuid4().hex)
     try:
-        system.put_file(str(scratch), path)
+        with scratch.open("rb") as content, system.open(path, "wb") as copy:
+            shutil.copyfileobj(content, copy, _BLOCK_BYTES)
         _check_size(Location(output.name, system, path), scratch)
         system.mv(path, output.path)
     except BaseException:
@@ -89,6 +93,7 @@ def _upload(scratch: Path, output: Location) -> None:
 
 
 def _check_size(uploaded: Location, scratch: Path) -> None:
+    uploaded.refresh()
     if (uploaded.info() or {}).get("size") != scratch.stat().st_size:
         raise OSError("the server did not store all of it")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import re
 import textwrap
 from collections.abc import Mapping
@@ -34,18 +35,22 @@ class Location:
         return isinstance(self.system, LocalFileSystem)
 
     def info(self) -> dict[str, Any] | None:
-        """What the system says of it now, or None if nothing is there."""
-        self.system.invalidate_cache(self.path)
+        """What the system says of it, or None if nothing is there."""
         try:
             return dict(self.system.info(self.path))
-        except (FileNotFoundError, NotADirectoryError) as error:
-            # Over HTTP, fsspec raises this for every failure, with the true one as its cause.
-            cause = error.__cause__
-            if cause is None or isinstance(cause, FileNotFoundError):
-                return None
-            if getattr(cause, "status", None) == 404:
+        except OSError as error:
+            # Over HTTP, every failure is a FileNotFoundError, with the true one as its cause.
+            cause = error.__cause__ or error
+            if _means_absent(cause):
                 return None
             raise cause from None
+
+    def refresh(self) -> None:
+        """Drop what the system remembers. For XRootD, that closes the file for its readers."""
+        path, inner = self.path, None
+        while path != inner:  # the listing of any folder above may answer for it
+            self.system.invalidate_cache(path)
+            path, inner = posixpath.dirname(path), path
 
     def is_same(self, other: Location) -> bool:
         """Of two that exist."""
@@ -61,6 +66,14 @@ class Location:
         return self.name
 
 
+def _means_absent(error: BaseException) -> bool:
+    return (
+        isinstance(error, FileNotFoundError | NotADirectoryError)
+        or getattr(error, "status", None) == 404  # HTTP's
+        or "[3011]" in str(error)  # XRootD's
+    )
+
+
 def is_url(name: str) -> bool:
     return bool(_URL.match(name))
 
@@ -72,12 +85,15 @@ def locate(given: Name, storage_options: StorageOptions = None) -> Location:
         return Location(name, LocalFileSystem(), os.path.join(os.getcwd(), name))  # noqa: PTH109, PTH118
     shown = without_secrets(name)
     try:
-        system, path = fsspec.core.url_to_fs(name, **(storage_options or {}))
+        location = Location(
+            shown, *fsspec.core.url_to_fs(name, **(storage_options or {}))
+        )
+        location.refresh()
     except ImportError as error:  # fsspec names the package
         raise ImportError(f"cannot open {shown}: {error}") from error
     except Exception as error:
         raise ValueError(f"cannot open {shown}: {cause_of(error)}") from error
-    return Location(shown, system, path)
+    return location
 
 
 def without_secrets(text: str) -> str:
