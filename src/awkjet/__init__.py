@@ -23,6 +23,7 @@ from awkjet.definitions import (
     definition,
 )
 from awkjet.definitions.areas import ActiveArea, Area, PassiveArea, VoronoiArea
+from awkjet.definitions.flavour import CMP, GHS, IFN, SDF, Flavour, NetFlavour
 from awkjet.errors import InvalidMomentumError
 from awkjet.event_shapes import thrust, transverse_thrust
 from awkjet.inputs import (
@@ -61,6 +62,10 @@ from awkjet.substructure import (
 )
 
 __all__ = [
+    "CMP",
+    "GHS",
+    "IFN",
+    "SDF",
     "ActiveArea",
     "AntiKt",
     "Area",
@@ -71,10 +76,12 @@ __all__ = [
     "Durham",
     "EECambridge",
     "EEGenKt",
+    "Flavour",
     "GenKt",
     "InvalidMomentumError",
     "Jade",
     "Kt",
+    "NetFlavour",
     "Padded",
     "PassiveArea",
     "SISCone",

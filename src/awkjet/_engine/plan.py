@@ -39,8 +39,15 @@ class Plan:
 
     def history(self, scratch: Scratch, offsets: Ints, particles: Particles) -> History:
         """Cluster some events."""
-        particles = as_clustered(self.definition, particles)
         history = History.allocate(offsets)
+        self.complete(scratch, particles, history)
+        return history
+
+    def complete(
+        self, scratch: Scratch, particles: Particles, history: History
+    ) -> None:
+        """Cluster the events of a new history, but for those that are held."""
+        particles, offsets = as_clustered(self.definition, particles), history.offsets
         rules = self.measure, self._scheme
         short, n_short = np.empty(len(offsets) - 1, np.int64), 0
         if self._longest_abreast:
@@ -57,7 +64,6 @@ class Plan:
             scratch.run(merge_loop.cluster_events, *rules, strategy, particles, history)
         if self._orders_jets:
             scratch.run(tree.order_final_jets, history)
-        return history
 
 
 class InputsAsJets(Plan):

@@ -21,6 +21,7 @@ from awkjet._kernels.kinematics import Momentum, add, pt_squared
 
 BEAM = -1
 PENDING = -1  # the number of steps of an event that is yet to be clustered
+HELD = -2  # and of one that is kept back for another finder
 
 
 class History(Struct):
@@ -57,7 +58,7 @@ class History(Struct):
     @inline
     def open(self, event: int, into: EventHistory) -> None:
         start, stop = self.offsets[event], self.offsets[event + 1]
-        into.n_inputs = stop - start
+        into.offset, into.n_inputs = start, stop - start
         into.n_steps = self.n_steps[event]
         into.first = self.first[start:stop]
         into.second = self.second[start:stop]
@@ -68,6 +69,7 @@ class History(Struct):
 class EventHistory(Struct):
     """One event's part of a `History`."""
 
+    offset: int  # of its inputs among those of all the events
     n_inputs: int
     n_steps: int
     first: Indices

@@ -78,6 +78,11 @@ FURTHER: dict[str, _Call] = {
     "e+e- Cambridge": lambda p: awkjet.cluster(p, awkjet.EECambridge(0.01)),
     "Centauro": lambda p: awkjet.cluster(p, awkjet.Centauro(1)),
     "N-jettiness": lambda p: awkjet.njettiness(p, 2),
+    "flavoured jets": _each(
+        awkjet.cluster,
+        "flavour",
+        *(kind("b") for kind in (awkjet.IFN, awkjet.CMP, awkjet.GHS, awkjet.SDF)),
+    ),
 }
 
 
@@ -105,5 +110,6 @@ def _compile(name: str) -> str:
     counts = [20, LONGEST_ABREAST + 1]
     pt, eta, phi = np.random.default_rng(0).uniform(0.1, 1, (3, sum(counts)))
     particles = ak.zip({"pt": pt, "eta": eta, "phi": phi, "mass": 0.0})
+    particles["pdgId"] = np.resize([21, 5, -5], len(pt))
     (COMMON | FURTHER)[name](ak.unflatten(particles, counts))
     return name

@@ -7,6 +7,7 @@ from typing import Any
 
 import awkward as ak
 
+from awkjet._arrays.inward.normalise import as_records
 from awkjet._arrays.inward.particle_lists import ParticleLists
 from awkjet._arrays.lazy import lazy
 from awkjet._arrays.outward import columns
@@ -14,10 +15,13 @@ from awkjet._arrays.outward.columns import Column
 from awkjet._engine.areas import AreaMethod, area_method
 from awkjet._engine.association import Association
 from awkjet._engine.driver import Batch, Driver
+from awkjet._engine.flavour import flavouring_for
+from awkjet._engine.flavour_inputs import fields_for
 from awkjet._engine.plan import plan_for
 from awkjet._engine.selections import JetRequest, jet_records, resolution_of
 from awkjet.definitions import Definition, definition
 from awkjet.definitions.areas import Area, area_definition
+from awkjet.definitions.flavour import Flavour
 
 
 @lazy
@@ -35,6 +39,7 @@ def cluster(
     constituents: bool = False,
     area: str | Area | None = None,
     ghosts: Mapping[str, Any] | None = None,
+    flavour: Flavour | None = None,
     strategy: str = "auto",
     threads: int | None = None,
 ) -> ak.Array:
@@ -72,6 +77,9 @@ def cluster(
         Named lists of objects, as in ``{"b_hadrons": hadrons}``. The jets gain
         ``b_hadrons``, those that would join them if they were infinitely soft, and
         ``b_hadrons_index``. Neither this nor ``area`` changes the jets.
+    flavour
+        Such as ``awkjet.IFN("b")``, or `CMP`, `GHS`, `SDF` or `NetFlavour`. The jets gain
+        ``net_b``, and so on for each species.
     strategy
         How to find the pair to merge. Without exact ties it changes only the time.
     threads
@@ -109,12 +117,31 @@ def cluster(
         msg = f"{chosen.name} merges a whole event into one jet: give n_jets, dcut or ycut"
         raise ValueError(msg)
     methods = [] if area is None else [area_method(chosen, area_definition(area))]
-    lists = ParticleLists(particles)
+    flavouring, further = None, []
+    if flavour is not None:
+        others = {
+            "n_jets": n_jets,
+            "dcut": dcut,
+            "ycut": ycut,
+            "area": area,
+            "ghosts": ghosts,
+        }
+        others["strategy"] = None if strategy.lower() == "auto" else strategy
+        flavouring = flavouring_for(
+            flavour, chosen, [k for k, x in others.items() if x is not None]
+        )
+        particles = as_records(particles)
+        further = fields_for(flavour, particles.layout)
+    lists = ParticleLists(particles, fields=further)
     associations = [] if ghosts is None else [Association(chosen, lists, ghosts)]
     extras: list[AreaMethod | Association] = [*methods, *associations]
+    has_own_history = flavouring is not None and flavouring.makes_history
 
     def work(batch: Batch) -> Column:
-        jets, fields = request.select(batch), dict[str, Column]()
+        if flavouring and has_own_history:
+            batch.history = flavouring.history(batch, plan)
+        jets = request.select(batch)
+        fields = flavouring.fields(batch, jets) if flavouring else {}
         for extra in extras:
             fields |= extra.fields(batch, jets)
         return columns.lists(
@@ -122,6 +149,8 @@ def cluster(
         )
 
     cost = sum(extra.cost(lists.counts) for extra in extras)
-    return Driver(lists, threads, plan, cost).run(
+    if flavouring:
+        cost = cost + flavouring.cost(lists)
+    return Driver(lists, threads, plan, cost, clusters=not has_own_history).run(
         work, *(array for x in associations for array in x.arrays)
     )

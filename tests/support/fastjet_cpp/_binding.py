@@ -20,6 +20,7 @@ class _Events(ctypes.Structure):
     _fields_ = (
         *((name, ctypes.c_void_p) for name in (*MOMENTUM, "offsets")),
         ("count", ctypes.c_int64),
+        ("extra", ctypes.c_void_p),
     )
 
 
@@ -40,12 +41,17 @@ def _harness() -> ctypes.CDLL:
 
 
 def run(
-    particles: ak.Array, request: Mapping[str, object], columns: Iterable[str]
+    particles: ak.Array,
+    request: Mapping[str, object],
+    columns: Iterable[str],
+    extra: Any = (),
 ) -> dict[str, NDArray[np.float64]]:
     """Send one request, less its ``None`` values, and fetch the answer's columns."""
     harness = _harness()
     buffers = _flat_buffers(particles)
-    events = _Events(*(buffer.ctypes.data for buffer in buffers), len(particles))
+    extra = np.ascontiguousarray(extra, np.float64)
+    pointers = (buffer.ctypes.data for buffer in buffers)
+    events = _Events(*pointers, len(particles), extra.ctypes.data)
     words = (f"{key} {value}" for key, value in request.items() if value is not None)
     answer = harness.harness_run(events, " ".join(words).encode())
     try:

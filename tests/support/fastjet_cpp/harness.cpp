@@ -27,6 +27,7 @@ struct Events {
   const double *px, *py, *pz, *E;
   const int64_t *offsets;
   int64_t count;
+  const double *extra;  // further numbers for each particle, if a query needs any
 };
 
 struct Answer {
@@ -214,6 +215,7 @@ const std::map<std::string, Query> QUERIES = {
 
 #include "pileup.hh"
 #include "substructure.hh"
+#include "flavour.hh"
 
 extern "C" {
 
@@ -225,6 +227,7 @@ Answer *harness_run(const Events *events, const char *request_text) {
     const Request request(request_text);
     if (request.word("query") == "substructure") substructure::run(*events, request, *answer);
     else if (request.word("query") == "pileup") pileup::run(*events, request, *answer);
+    else if (request.word("query") == "flavour") flavour::run(*events, request, *answer);
     else look_up(QUERIES, request.word("query"), "unknown query")(*events, Job(request), *answer);
   } catch (const fj::Error &error) {
     answer->error = "FastJet: " + error.message();

@@ -15,6 +15,7 @@ from awkjet._arrays.marks import AREA_FIELDS, JET, RECORD_NAME, ROLE
 from awkjet._arrays.outward.moving import MovesAsAJet
 
 HIDDEN_BY_VECTOR = ("tau2", "M2")
+_FLAVOURS = tuple(f"net_{quark}" for quark in "duscbt")
 _ON_REQUEST = ("constituents", "constituent_index")
 
 
@@ -119,7 +120,9 @@ def jet_behavior(inherited: Mapping[Any, Any] | None) -> Mapping[Any, Any]:
 
 def is_taken(name: str) -> bool:
     """Whether jets use a name, so that a field of that name would hide or be hidden."""
-    return name in (*AREA_FIELDS, *_ON_REQUEST) or hasattr(Momentum4DArray, name)
+    return name in (*AREA_FIELDS, *_ON_REQUEST, *_FLAVOURS) or hasattr(
+        Momentum4DArray, name
+    )
 
 
 def picklable(array: ak.Array) -> ak.Array:

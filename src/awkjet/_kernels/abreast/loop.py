@@ -19,7 +19,7 @@ from awkjet._kernels.compiler.simd import (
     minimum,
     select,
 )
-from awkjet._kernels.history import History
+from awkjet._kernels.history import HELD, History
 from awkjet._kernels.kinematics import Particles, is_zero
 from awkjet._kernels.measures import Measure
 from awkjet._kernels.merge_loop import take_step
@@ -39,6 +39,8 @@ def choose_short_lists(
     for n_live in range(longest + 2):
         starts[n_live] = 0
     for number in range(len(history.n_steps)):
+        if history.n_steps[number] == HELD:
+            continue
         start, stop = history.offsets[number], history.offsets[number + 1]
         n_live = _count_live(particles, start, stop, longest)
         if n_live <= longest and stop - start <= MOST_INPUTS:

@@ -111,11 +111,18 @@ class TiledFinder(Finder):
 
     @inline
     def pop(self, measure: Measure) -> tuple[int, int, float]:
+        return self.pop_up_to(measure, math.inf)
+
+    @inline
+    def pop_up_to(self, measure: Measure, limit: float) -> tuple[int, int, float]:
+        """As `pop`; but if all distances are above the limit, the first node is GONE."""
         cells = self.cells
         while True:
             if (self.n_live <= self.sort_at) | (self.patience < 0):
                 self._rebuild(measure)
             slot, key = self.queue.top()
+            if key > limit:
+                return GONE, GONE, key
             if self.ahead.is_on:
                 self.ahead.note(self.queue, slot)
                 prefetch_steps(
@@ -146,6 +153,17 @@ class TiledFinder(Finder):
             self._find_cell(measure, point)
             self._aim(measure, point.f, select(partner == UNKNOWN, 4.0 * key, key))
             self._settle(measure, node, point)
+
+    @outline
+    def remove_pair(self, measure: Measure, first: int, second: int) -> None:
+        """In place of `pop`, for a pair that another finder has chosen."""
+        cells = self.cells
+        self.top, self.partner_slot = cells.slot_of[first], cells.slot_of[second]
+        self.top_key, self.top_y = 0.0, cells.slots.points.u[self.top]
+        self._aim(measure, 1.0, 0.0)
+        self.n_live -= 1
+        cells.remove(self.top)
+        cells.remove(self.partner_slot)
 
     @inline
     def insert(self, measure: Measure, node: int, point: Point) -> None:
