@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from awkjet._arrays.inward.particle_lists import ParticleLists
@@ -46,7 +44,7 @@ class Flavouring:
         lists.refuse_above(
             _MOST_PARTICLES, f"the limit for {kind} is {_MOST_PARTICLES:,}"
         )
-        return lists.counts**2 // 1000
+        return lists.counts**2 // (1000 if isinstance(self.flavour, GHS) else 10_000)
 
     def history(self, batch: Batch, plan: AnyPlan) -> History:
         """CMP's. Events without opposite flavours go the ordinary way."""
@@ -69,21 +67,28 @@ class Flavouring:
     def fields(self, batch: Batch, jets: Selection) -> dict[str, Column]:
         flavour, (flavours, kinds) = self.flavour, self._read(batch)
         found = allocate(flavour, int(jets.offsets[-1]))
-        given: Any = batch.history, jets, kinds, flavours
-        batch.run(species.sum_over_jets, *given, found)
+        history = batch.history
+        batch.run(species.sum_over_jets, history, jets, kinds, flavours, found)
         if isinstance(flavour, SDF) and kinds.any():
             self._groom(flavour, batch, jets, flavours, found)
         elif isinstance(flavour, IFN) and OPPOSITE in kinds:
             metric = Metric(
                 alpha=flavour.alpha, omega=flavour.omega or 3 - flavour.alpha
             )
-            batch.run(ifn.neutralise, metric, *given, found)
+            batch.run(ifn.neutralise, metric, history, jets, kinds, flavours, found)
         elif isinstance(flavour, GHS) and OPPOSITE in kinds:
-            rules = (
-                Metric(alpha=flavour.alpha, omega=flavour.omega),
+            metric = Metric(alpha=flavour.alpha, omega=flavour.omega)
+            batch.run(
+                ghs.dress,
+                metric,
                 self.definition.measure(),
+                history,
+                jets,
+                kinds,
+                flavours,
+                History.allocate(batch.offsets),
+                found,
             )
-            batch.run(ghs.dress, *rules, *given, History.allocate(batch.offsets), found)
         by_species = found.net.reshape(-1, len(self.names)).T
         return dict(zip(self.names, np.ascontiguousarray(by_species), strict=True))
 

@@ -10,7 +10,7 @@ import numpy as np
 from awkjet._arrays.inward.generators import labels_in
 from awkjet._arrays.layouts import records_in
 from awkjet._engine.driver import Batch
-from awkjet._kernels.compiler import Ints
+from awkjet._kernels.compiler import Indices, Ints
 from awkjet._kernels.flavour import species
 from awkjet._kernels.flavour.species import N_QUARK_CODES, Flavours
 from awkjet.definitions.flavour import QUARKS, Flavour
@@ -45,7 +45,7 @@ def fields_for(flavour: Flavour, layout: Any) -> list[str]:
 
 def allocate(flavour: Flavour, length: int) -> Flavours:
     n_species = len(flavour.species)
-    net = np.empty(n_species * length, np.int32)
+    net = np.zeros(n_species * length, np.int32)
     return Flavours.unchecked(n_species=n_species, modulo_2=flavour.modulo_2, net=net)
 
 
@@ -60,7 +60,7 @@ def read_flavours(flavour: Flavour, batch: Batch) -> tuple[Flavours, Ints]:
         ((name, codes),) = fields.items()
         if codes.dtype != np.int64:
             codes = _whole(batch, name, codes, _LARGEST_CODE)
-        species.decode(codes, _quark_table(flavour.species), flavours)
+        species.decode(codes, *_quark_table(flavour.species), flavours)
     kinds = np.empty(len(batch), np.int64)
     species.classify(batch.offsets, batch.particles, flavours, kinds)
     return flavours, kinds
@@ -81,8 +81,8 @@ def _whole(batch: Batch, name: str, values: Any, largest: int) -> Ints:
 
 
 @functools.lru_cache(maxsize=16)
-def _quark_table(letters: str) -> Flavours:
-    """The net quarks of the particle that has each code below 10,000."""
+def _quark_table(letters: str) -> tuple[Flavours, Indices]:
+    """The net quarks of the particle that has each code below 10,000, and whether any."""
     code = np.arange(N_QUARK_CODES)[:, None]
     code[130] = 310  # the one meson whose lighter quark comes first
     quark = np.array([QUARKS.index(letter) + 1 for letter in letters])
@@ -91,6 +91,7 @@ def _quark_table(letters: str) -> Flavours:
     # A meson's first digit is a quark if it is of the up type, and otherwise an antiquark.
     in_meson = np.where(code // 100 % 2, -1, 1) * (second.astype(int) - third)
     net = np.select([code >= 1000, code >= 100], [in_baryon, in_meson], code == quark)
-    return Flavours(
+    table = Flavours(
         n_species=len(letters), modulo_2=False, net=net.astype(np.int32).ravel()
     )
+    return table, net.any(axis=1).astype(np.int32)

@@ -63,10 +63,14 @@ def has_any(counts: Indices) -> bool:
 
 
 @kernel
-def decode(codes: Ints, quarks: Flavours, flavours: Flavours) -> None:
-    """From PDG codes, with a table of the ``quarks`` in each last four digits."""
+def decode(
+    codes: Ints, quarks: Flavours, has_quarks: Indices, flavours: Flavours
+) -> None:
+    """From PDG codes, with tables for their last four digits. The flavours start as zeros."""
     for at in range(len(codes)):
         size = abs(codes[at])
+        if 0 <= size < N_QUARK_CODES and not has_quarks[size]:
+            continue
         if not 0 <= size < N_QUARK_CODES:
             # Higher digits mark excitations; but a 1 to 8 in the millions is new physics.
             is_hadron = 0 <= size < 1_000_000 or size // 1_000_000 == 9
@@ -85,7 +89,10 @@ def classify(
     """Say what each event holds. Zero vectors take no part, and so lose their flavour."""
     for number in range(len(kinds)):
         positive = negative = 0  # a bit for each species
-        for at in range(offsets[number], offsets[number + 1]):
+        start, stop, n = offsets[number], offsets[number + 1], flavours.n_species
+        for at in range(
+            start, stop if has_any(flavours.net[start * n : stop * n]) else start
+        ):
             if not flavours.is_flavoured(at):
                 continue
             own, is_live = flavours.of(at), not is_zero(particles.momentum(at))
@@ -111,11 +118,10 @@ def sum_over_jets(
     flavours: Flavours,
     sums: Flavours,
 ) -> None:
+    """The sums start as zeros."""
     event = new(scratch, EventHistory)
     owner = take(scratch, 2 * history.largest_event(), np.int32)
     for number in range(len(kinds)):
-        for jet in range(jets.offsets[number], jets.offsets[number + 1]):
-            sums.clear(jet)
         if kinds[number] == UNFLAVOURED:
             continue
         history.open(number, event)
