@@ -20,7 +20,7 @@ LAYERS = [
     ["_arrays.outward"],
     ["definitions"],
     ["_engine"],
-    ["clustering", "substructure", "pileup", "inputs", "event_shapes"],
+    ["clustering", "substructure", "pileup", "inputs", "event_shapes", "frames"],
     ["io", "fastjet"],
     ["plot"],
     ["cli"],

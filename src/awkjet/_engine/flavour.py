@@ -34,7 +34,6 @@ class Flavouring:
     def __init__(self, flavour: Flavour, definition: Definition) -> None:
         self.flavour, self.definition = flavour, definition
         self.names = [f"net_{letter}" for letter in flavour.species]
-        self.makes_history = isinstance(flavour, CMP)
 
     def cost(self, lists: ParticleLists) -> Ints:
         """It may refuse long lists."""

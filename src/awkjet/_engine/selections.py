@@ -9,7 +9,7 @@ import numpy as np
 from awkjet._arrays.marks import JET, RECORD_NAME, ROLE
 from awkjet._arrays.outward import columns
 from awkjet._arrays.outward.columns import Column
-from awkjet._checks import check_count, check_flag, check_number
+from awkjet._checks import check_choice, check_count, check_flag, check_number
 from awkjet._engine.driver import Batch
 from awkjet._kernels import exclusive, queries
 from awkjet._kernels.compiler import Ints
@@ -43,12 +43,19 @@ class JetRequest:
         resolution: Resolution | None = None,
         min_pt: float = 0.0,
         constituents: bool = False,
+        *,
+        min_E: float = 0.0,
+        order: str = "pt",
     ) -> None:
         self.resolution = resolution
         self.min_pt = check_number("min_pt", min_pt, least=0)
+        self.min_E = check_number("min_E", min_E, least=0)
+        self.by_energy = (
+            check_choice("order", order, ("pt", "E"), {"energy": "E"}) == "E"
+        )
         self.constituents = check_flag("constituents", constituents)
 
-    def select(self, batch: Batch, *, by_pt: bool = True) -> Selection:
+    def select(self, batch: Batch, *, ordered: bool = True) -> Selection:
         history, jets = batch.history, Selection.allocate(batch.history)
         if self.resolution is None:
             batch.run(queries.select_inclusive, history, self.min_pt, jets)
@@ -56,9 +63,14 @@ class JetRequest:
             batch.run(
                 exclusive.select_exclusive, history, self.resolution, self.min_pt, jets
             )
-        if by_pt:
-            batch.run(queries.sort_by_pt, history, jets)
+        if self.min_E:  # zero is no cut, even on negative energies
+            batch.run(queries.cut_on_energy, history, self.min_E, jets)
+        if ordered:
+            self.sort(batch, jets)
         return jets
+
+    def sort(self, batch: Batch, jets: Selection) -> None:
+        batch.run(queries.sort_jets, batch.history, self.by_energy, jets)
 
     def answer(self, batch: Batch) -> Column:
         """A list of jets for each list of the batch."""

@@ -79,11 +79,11 @@ class GroomedBatch(SharedBatch):
         super().__init__(whole.scratch, whole.lists, whole.own, whole.wishes)
         assert groomer.select
         whole.recluster(groomer.plan)
+        self._jets = Selection.allocate(whole.history)
+        further = groomer.select(whole, self._jets) or {}
         # Not `whole` itself, which holds this batch: a cycle would keep both in memory.
         self._source = Batch(whole.scratch, whole.lists, whole.own)
         self._source.history, self._source._momenta = whole.history, whole._read()
-        self._jets = Selection.allocate(whole.history)
-        further = groomer.select(whole, self._jets) or {}
         count = int(self._jets.offsets[-1])
         momenta = Particles.allocate(count)
         self.run(queries.read_momenta, whole.history, self._jets, momenta)

@@ -48,6 +48,13 @@ class History(Struct):
             momenta=aligned_bytes(64 * n_inputs).view(np.float64),
         )
 
+    def copy(self) -> History:
+        """For a groomer to change."""
+        copied = {
+            name: getattr(self, name).copy() for name in ("first", "second", "momenta")
+        }
+        return History.unchecked(**vars(self) | copied)
+
     @inline
     def largest_event(self) -> int:
         largest = 0

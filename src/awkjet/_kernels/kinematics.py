@@ -10,6 +10,7 @@ from awkjet._kernels.compiler import Floats, Struct, inline, prefetch
 from awkjet._kernels.compiler.simd import (
     Vec,
     any_of,
+    copysign,
     fma,
     is_nan,
     load_up_to_end,
@@ -67,6 +68,11 @@ def p_squared(p: Momentum) -> Vec:
 @inline
 def mass_squared(p: Momentum) -> Vec:
     return (p.E + p.pz) * (p.E - p.pz) - pt_squared(p)
+
+
+@inline
+def signed_mass(p: Momentum) -> Vec:
+    return copysign(sqrt(abs(mass_squared(p))), mass_squared(p))
 
 
 @inline

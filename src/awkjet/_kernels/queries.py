@@ -78,8 +78,23 @@ def _passes(event: EventHistory, node: int, min_pt: float) -> bool:
 
 
 @kernel
-def sort_by_pt(scratch: Scratch, history: History, jets: Selection) -> None:
-    """Order each list by falling pt."""
+def cut_on_energy(
+    scratch: Scratch, history: History, min_E: float, jets: Selection
+) -> None:
+    event, start, count = new(scratch, EventHistory), 0, 0
+    for number in range(len(history.n_steps)):
+        history.open(number, event)
+        for k in range(start, jets.offsets[number + 1]):
+            jets.nodes[count] = node = jets.nodes[k]
+            count += min_E <= event.momentum(node).E
+        start, jets.offsets[number + 1] = jets.offsets[number + 1], count
+
+
+@kernel
+def sort_jets(
+    scratch: Scratch, history: History, by_energy: bool, jets: Selection
+) -> None:
+    """Order each list by falling pt or energy."""
     event = new(scratch, EventHistory)
     sorter = new_sorter(scratch, history.largest_event())
     for number in range(len(history.n_steps)):
@@ -88,7 +103,8 @@ def sort_by_pt(scratch: Scratch, history: History, jets: Selection) -> None:
         if len(nodes) < 2:
             continue
         for k in range(len(nodes)):
-            sorter.keys[k] = -pt_squared(event.momentum(nodes[k]))
+            p = event.momentum(nodes[k])
+            sorter.keys[k] = -p.E if by_energy else -pt_squared(p)
         sorter.sort(nodes)
 
 

@@ -140,6 +140,25 @@ class WinnerByMomentum(Scheme):
         return merged, angles_of(merged)
 
 
+class Massless(Scheme):
+    """The sum of the four-vectors, made massless by changing its momentum or else its energy."""
+
+    keeps_energy: bool
+
+    @inline
+    def merge(
+        self, event: EventHistory, a: Vec, b: Vec, node: Vec
+    ) -> tuple[Momentum, Angles]:
+        p = add(event.momentum(a), event.momentum(b))
+        size = sqrt(p_squared(p))
+        merged = Momentum(p.px, p.py, p.pz, size)
+        if self.keeps_energy:  # a sum that is at rest points along +z
+            factor = select(size > 0.0, p.E / size, 0.0)
+            pz = select(size > 0.0, factor * p.pz, p.E)
+            merged = Momentum(factor * p.px, factor * p.py, pz, p.E)
+        return merged, angles_of(merged)
+
+
 @inline
 def _winner(a: Vec, b: Vec, hardness_a: Vec, hardness_b: Vec) -> Vec:
     """The earlier node wins a tie, so that the strategy has no say."""

@@ -7,6 +7,8 @@ sides once. That gives N² sums in all, for N sorts.
 
 Every sum that is tried is a valid choice of signs, so ties and rounding can never make
 the result too large. Particles along the pivot are on one side or the other with it.
+
+One such turn gives the major axis. For the thrust axis, `thrust_cells` is nearly always quicker.
 """
 
 from __future__ import annotations
@@ -44,6 +46,7 @@ from awkjet._kernels.compiler.simd import (
     total,
 )
 from awkjet._kernels.kinematics import Particles
+from awkjet._kernels.thrust_cells import new_cell_search
 from awkjet._kernels.triples import (
     Triple,
     Triples,
@@ -167,11 +170,17 @@ def find_thrust(
     event.momenta = new_triples(scratch, largest_event)
     event.turned = new_triples(scratch, largest_event)
     event.sorter = new_angle_sorter(scratch, largest_event)
+    cells = new_cell_search(scratch, 0 if transverse else largest_event)
     for number in range(len(offsets) - 1):
         norm = event.fill(particles, offsets[number], offsets[number + 1], transverse)
         axis = Triple(0.0, 0.0, 1.0)
         if not transverse:
-            axis = _thrust_axis(scratch, event)
+            is_found = cells.longest_sum(event.momenta, event.count)
+            axis = (
+                _direction(cells.best.at(0))
+                if is_found
+                else _thrust_axis(scratch, event)
+            )
         major = _direction_across(axis, event.longest_around(axis, 0.0))
         for k, each in enumerate((axis, major, cross(axis, major))):
             # Rounding could take a pencil-like event just past 1.

@@ -15,13 +15,14 @@ from awkjet._arrays.outward.columns import Column
 from awkjet._engine.areas import AreaMethod, area_method
 from awkjet._engine.association import Association
 from awkjet._engine.driver import Batch, Driver
-from awkjet._engine.flavour import flavouring_for
+from awkjet._engine.flavour import Flavouring, flavouring_for
 from awkjet._engine.flavour_inputs import fields_for
+from awkjet._engine.photons import Photons
 from awkjet._engine.plan import plan_for
 from awkjet._engine.selections import JetRequest, jet_records, resolution_of
 from awkjet.definitions import Definition, definition
 from awkjet.definitions.areas import Area, area_definition
-from awkjet.definitions.flavour import Flavour
+from awkjet.definitions.flavour import CMP, Flavour
 
 
 @lazy
@@ -32,6 +33,8 @@ def cluster(
     R: float | None = None,
     p: float | None = None,
     min_pt: float = 0.0,
+    min_E: float = 0.0,
+    order: str = "pt",
     n_jets: int | None = None,
     dcut: float | None = None,
     ycut: float | None = None,
@@ -40,6 +43,7 @@ def cluster(
     area: str | Area | None = None,
     ghosts: Mapping[str, Any] | None = None,
     flavour: Flavour | None = None,
+    photon: Any = None,
     strategy: str = "auto",
     threads: int | None = None,
 ) -> ak.Array:
@@ -58,14 +62,16 @@ def cluster(
         The radius, up to 1000. In hadron collisions it is 0.4 unless given.
     p
         The power of the momentum in ``"genkt"`` and ``"ee_genkt"``.
-    min_pt
-        Leave out jets with less transverse momentum than this.
+    min_pt, min_E
+        Leave out jets with less transverse momentum, or less energy, than this.
+    order
+        Jets come by falling ``"pt"``, or as is usual in e+e-, by falling ``"E"``.
     n_jets, dcut, ycut
         Give one of these for exclusive jets: stop at this many, or before the first
         distance above ``dcut``, or above ``ycut`` times the squared total energy.
     recombination
         ``"E"`` (the default), ``"pt"``, ``"pt2"``, ``"Et"``, ``"Et2"``, ``"BIpt"``,
-        ``"BIpt2"``, ``"WTA_pt"`` or ``"WTA_modp"``.
+        ``"BIpt2"``, ``"WTA_pt"``, ``"WTA_modp"``, ``"E0"`` or ``"p"``.
     constituents
         Give the jets the fields ``constituents``, which are the input records, and
         ``constituent_index``, their positions in the input lists.
@@ -80,6 +86,9 @@ def cluster(
     flavour
         Such as ``awkjet.IFN("b")``, or `CMP`, `GHS`, `SDF` or `NetFlavour`. The jets gain
         ``net_b``, and so on for each species.
+    photon
+        For `Centauro` in a frame that is boosted along z from the Breit frame: the virtual
+        photon's momentum in each event.
     strategy
         How to find the pair to merge. Without exact ties it changes only the time.
     threads
@@ -88,7 +97,7 @@ def cluster(
 
     Returns
     -------
-    A list of jets for each list of particles, by falling pt, as vector's ``Momentum4D``
+    A list of jets for each list of particles, as vector's ``Momentum4D``
     with float64 ``px, py, pz, E``.
 
     Raises
@@ -108,7 +117,13 @@ def cluster(
     40.0
     """
     chosen = definition(algorithm, R=R, p=p, recombination=recombination)
-    request = JetRequest(resolution_of(n_jets, dcut, ycut), min_pt, constituents)
+    request = JetRequest(
+        resolution_of(n_jets, dcut, ycut),
+        min_pt,
+        constituents,
+        min_E=min_E,
+        order=order,
+    )
     exclusive = request.resolution is not None
     plan = plan_for(chosen, strategy, ordered=exclusive)
     if exclusive and not chosen.has_exclusive_jets:
@@ -135,11 +150,19 @@ def cluster(
     lists = ParticleLists(particles, fields=further)
     associations = [] if ghosts is None else [Association(chosen, lists, ghosts)]
     extras: list[AreaMethod | Association] = [*methods, *associations]
-    has_own_history = flavouring is not None and flavouring.makes_history
+    # These two need more than the momenta, and so cluster for themselves.
+    clusterer: Flavouring | Photons | None = (
+        flavouring if isinstance(flavour, CMP) else None
+    )
+    if photon is not None:
+        if ghosts is not None:
+            msg = "ghosts cannot be associated with a photon for each event: see to_breit_frame"
+            raise ValueError(msg)
+        clusterer = Photons(chosen, lists, photon)
 
     def work(batch: Batch) -> Column:
-        if flavouring and has_own_history:
-            batch.history = flavouring.history(batch, plan)
+        if clusterer:
+            batch.history = clusterer.history(batch, plan)
         jets = request.select(batch)
         fields = flavouring.fields(batch, jets) if flavouring else {}
         for extra in extras:
@@ -151,6 +174,6 @@ def cluster(
     cost = sum(extra.cost(lists.counts) for extra in extras)
     if flavouring:
         cost = cost + flavouring.cost(lists)
-    return Driver(lists, threads, plan, cost, clusters=not has_own_history).run(
+    return Driver(lists, threads, plan, cost, clusters=not clusterer).run(
         work, *(array for x in associations for array in x.arrays)
     )

@@ -10,11 +10,9 @@ import awkward as ak
 from awkjet._arrays.lazy import lazy
 from awkjet._arrays.outward.columns import Column
 from awkjet._arrays.outward.wrapping import wrap
-from awkjet._checks import check_flag
 from awkjet._engine.driver import Batch
 from awkjet._engine.histories import ChosenJets, Histories, node_lists
 from awkjet._engine.selections import JetRequest, jet_records
-from awkjet._kernels import queries
 from awkjet._kernels.queries import Selection
 from awkjet.definitions import Definition, definition
 
@@ -56,10 +54,16 @@ class ClusterSequence:
         return f"<ClusterSequence of {len(self._histories.lists.counts):,} lists with {self.definition}>"
 
     def inclusive_jets(
-        self, min_pt: float = 0.0, *, constituents: bool = False
+        self,
+        min_pt: float = 0.0,
+        *,
+        min_E: float = 0.0,
+        order: str = "pt",
+        constituents: bool = False,
     ) -> ak.Array:
         """The objects that went to the beam."""
-        return self._histories.run(JetRequest(None, min_pt, constituents).answer)
+        request = JetRequest(None, min_pt, constituents, min_E=min_E, order=order)
+        return self._histories.run(request.answer)
 
     def exclusive_jets(
         self,
@@ -68,6 +72,8 @@ class ClusterSequence:
         dcut: float | None = None,
         ycut: float | None = None,
         min_pt: float = 0.0,
+        min_E: float = 0.0,
+        order: str = "pt",
         constituents: bool = False,
     ) -> ak.Array:
         """The objects alive when clustering stops at ``n_jets``, ``dcut`` or ``ycut``."""
@@ -75,6 +81,8 @@ class ClusterSequence:
             self._histories.resolution(n_jets=n_jets, dcut=dcut, ycut=ycut),
             min_pt,
             constituents,
+            min_E=min_E,
+            order=order,
         )
         return self._histories.run(request.answer)
 
@@ -108,6 +116,7 @@ class ClusterSequence:
         *,
         dcut: float | None = None,
         ycut: float | None = None,
+        order: str = "pt",
         constituents: bool = False,
     ) -> ak.Array:
         """A list of subjets for each jet, from undoing its merges, latest first.
@@ -118,14 +127,14 @@ class ClusterSequence:
         for ``dcut`` or ``ycut``.
         """
         resolution = self._histories.resolution(n_jets=n_jets, dcut=dcut, ycut=ycut)
-        constituents = check_flag("constituents", constituents)
+        request = JetRequest(constituents=constituents, order=order)
 
-        def by_pt(batch: Batch, subjets: Selection) -> Column:
-            batch.run(queries.sort_by_pt, batch.history, subjets)
+        def in_order(batch: Batch, subjets: Selection) -> Column:
+            request.sort(batch, subjets)
             return jet_records(batch, subjets, constituents)
 
         chosen = ChosenJets(self._histories, jets)
-        return chosen.wrap(chosen.subjets(resolution, by_pt))
+        return chosen.wrap(chosen.subjets(resolution, in_order))
 
     @functools.cached_property
     def history(self) -> ak.Array:

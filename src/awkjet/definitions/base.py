@@ -21,6 +21,8 @@ RECOMBINATION_SCHEMES = (
     "BIpt2",
     "WTA_pt",
     "WTA_modp",
+    "E0",
+    "p",
 )
 _SCHEME_ALIASES = {f"{scheme}_scheme": scheme for scheme in RECOMBINATION_SCHEMES}
 
@@ -62,6 +64,8 @@ class Definition(Checked):
                 return schemes.WinnerByPt()
             case "WTA_modp":
                 return schemes.WinnerByMomentum()
+            case "E0" | "p":
+                return schemes.Massless(keeps_energy=self.recombination == "E0")
             case weight:
                 return schemes.Weighted(squared=weight.endswith("2"))
 

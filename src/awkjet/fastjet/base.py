@@ -56,7 +56,7 @@ class SequenceBase:
 
     def _jets(self, request: JetRequest, field: str | None) -> ak.Array:
         def work(batch: Batch) -> columns.Column:
-            jets = request.select(batch, by_pt=False)
+            jets = request.select(batch, ordered=False)
             batch.run(
                 tree.sort_by_step, batch.history, jets, request.resolution is None
             )

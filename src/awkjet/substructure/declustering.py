@@ -1,7 +1,8 @@
-"""Walking down a jet's clustering tree: soft drop, the mass-drop tagger and the Lund plane."""
+"""Walking down a jet's clustering tree: soft drop and the mass-drop tagger."""
 
 from __future__ import annotations
 
+import dataclasses
 import math
 from typing import Any
 
@@ -9,17 +10,13 @@ import awkward as ak
 import numpy as np
 
 from awkjet._arrays.lazy import lazy
-from awkjet._arrays.outward import columns
-from awkjet._arrays.outward.columns import Column
 from awkjet._checks import check_choice, check_flag, check_number
 from awkjet._engine.driver import Batch
-from awkjet._engine.per_jet import groom, per_jet
+from awkjet._engine.per_jet import groom
 from awkjet._engine.plan import reclustering_plan
-from awkjet._engine.seeds import WHOLE_JET
-from awkjet._engine.selections import hardest_jets
-from awkjet._kernels.compiler import Floats, Ints
+from awkjet._engine.seeds import BY_ANGLE, WHOLE_JET
+from awkjet._kernels.compiler import Floats
 from awkjet._kernels.queries import Selection
-from awkjet._kernels.substructure.lund import VARIABLES, Declusterings, follow_harder
 from awkjet._kernels.substructure.soft_drop import (
     BRANCHES,
     SYMMETRIES,
@@ -27,12 +24,11 @@ from awkjet._kernels.substructure.soft_drop import (
     Splittings,
     decluster,
 )
-from awkjet.definitions import Cambridge, Definition, EEGenKt
+from awkjet.definitions import Cambridge, Definition
 from awkjet.substructure.arguments import (
     LARGEST_EXPONENT,
     check_exponent,
     check_radius,
-    reclustering,
 )
 
 
@@ -91,8 +87,7 @@ def soft_drop(
     symmetry = check_choice("symmetry", symmetry, SYMMETRIES)
     chosen: Definition
     if symmetry.endswith("theta_E"):
-        # At R = 2π, d_ij is (1 - cos θ) / 4.
-        chosen, unit = EEGenKt(math.tau, 0.0, recombination=recombination), 8.0
+        chosen, unit = dataclasses.replace(BY_ANGLE, recombination=recombination), 8.0
     else:
         chosen, unit = Cambridge(WHOLE_JET, recombination=recombination), WHOLE_JET**2
     condition = Condition(
@@ -158,64 +153,3 @@ def mass_drop(
         constituents=constituents,
         threads=threads,
     )
-
-
-@lazy
-def lund(
-    particles: Any,
-    *,
-    secondary: bool = False,
-    algorithm: str = "cambridge",
-    recombination: str = "E",
-    threads: int | None = None,
-) -> ak.Array:
-    """The Lund declusterings (arXiv:1807.04758) of each list of particles.
-
-    Parameters
-    ----------
-    particles
-        Lists of particles at any depth, such as ``jets.constituents``.
-    secondary
-        Give each declustering a field ``secondary``: the declusterings of its softer branch.
-    algorithm
-        What to recluster with: ``"cambridge"``, ``"kt"`` or ``"antikt"``.
-    recombination, threads
-        As in `cluster`.
-
-    Returns
-    -------
-    For each list, the splittings along the branch of higher pt, from the last merge on. With
-    a harder branch a and a softer b, their fields are ``Delta`` = ΔR, ``kt`` = pt_b Δ,
-    ``z`` = pt_b / (pt_a + pt_b), ``kappa`` = z Δ, ``psi`` = atan2(y_b - y_a, φ_b - φ_a) and
-    the pair's ``mass``.
-
-    Examples
-    --------
-    >>> jet = ak.zip({"pt": [[60, 40]], "eta": [[0, 0.3]], "phi": 0, "mass": 0})
-    >>> ak.round(lund(jet).kt, 6).tolist()
-    [[12.0]]
-    """
-    plan = reclustering_plan(reclustering(algorithm, recombination=recombination))
-    secondary = check_flag("secondary", secondary)
-
-    def work(batch: Batch) -> Column:
-        fields, _, emissions = _declusterings(batch, hardest_jets(batch))
-        if secondary:
-            inner, offsets, _ = _declusterings(batch, emissions)
-            fields["secondary"] = columns.lists(offsets, columns.records(inner))
-        # The emissions are by list, whereas an empty list has no jet.
-        return columns.lists(emissions.offsets, columns.records(fields))
-
-    return per_jet(particles, threads, work, plan)
-
-
-def _declusterings(
-    batch: Batch, jets: Selection
-) -> tuple[dict[str, Column], Ints, Selection]:
-    """The splittings of some jets, their offsets by jet, and the softer branch of each."""
-    offsets = np.zeros(jets.offsets[-1] + 1, np.int64)
-    room = {name: np.empty(len(batch.history.first)) for name in VARIABLES}
-    emissions = Selection.allocate(batch.history)
-    found = Declusterings(offsets=offsets, **room)
-    batch.run(follow_harder, batch.history, jets, found, emissions)
-    return {**room}, offsets, emissions

@@ -17,9 +17,15 @@ from awkjet._engine.per_jet import Planning, Task
 from awkjet._engine.sharing import SharedBatch
 from awkjet._kernels.compiler import Floats
 from awkjet.substructure.arguments import check_radius
+from awkjet.substructure.charge import jet_charge
 from awkjet.substructure.correlators import NAMED, energy_correlator
 from awkjet.substructure.declustering import soft_drop
 from awkjet.substructure.grooming import filter_subjets, prune, trim
+from awkjet.substructure.recursive import (
+    dynamical_grooming,
+    iterated_soft_drop,
+    recursive_soft_drop,
+)
 from awkjet.substructure.shapes import angularity, nsubjettiness
 from awkjet.substructure.subjets import splitting_scale
 
@@ -27,33 +33,59 @@ Measurement: TypeAlias = Callable[[SharedBatch], dict[str, Floats]]
 
 _GROOMERS: dict[str, Callable[..., Any]] = {
     "soft_drop": soft_drop,
+    "recursive_soft_drop": recursive_soft_drop,
+    "dynamical_grooming": dynamical_grooming,
     "trim": trim,
     "prune": prune,
     "filter": filter_subjets,
 }
-_WITH_R0 = (soft_drop, nsubjettiness, angularity, splitting_scale)
+_WITH_R0 = (
+    soft_drop,
+    nsubjettiness,
+    angularity,
+    splitting_scale,
+    recursive_soft_drop,
+    iterated_soft_drop,
+    dynamical_grooming,
+)
 _WITH_BETA = (nsubjettiness, energy_correlator, angularity)
 _FUNCTIONS: dict[str, Any] = {
     function.__name__: function
-    for function in (*_GROOMERS.values(), *_WITH_BETA, splitting_scale)
+    for function in (
+        *_GROOMERS.values(),
+        *_WITH_BETA,
+        splitting_scale,
+        iterated_soft_drop,
+        jet_charge,
+    )
 }
 
 _DIRECTIONS = ("eta", "phi", "rapidity")
 _COORDINATES = ("mass", "pt", "E", *_DIRECTIONS)
-_OF_SOFT_DROP = ("z_g", "R_g", "mu")
+# The fields of groomed jets, and the groomers that give each, the default first.
+_SOFT_DROPS = ("soft_drop", "recursive_soft_drop")
+_OF_GROOMERS = {
+    **dict.fromkeys(("z_g", "R_g"), (*_SOFT_DROPS, "dynamical_grooming")),
+    **dict.fromkeys(("kt_g", "kappa"), ("dynamical_grooming",)),
+    "mu": _SOFT_DROPS,
+}
 _CALLS: dict[str, tuple[Callable[..., Any], dict[str, Any]]] = {
     **{f"tau{n}": (nsubjettiness, {"N": n}) for n in range(1, 10)},
     **{name: (energy_correlator, {"name": name}) for name in NAMED},
     **{f"sqrt_d{n}{n + 1}": (splitting_scale, {"n": n}) for n in range(1, 9)},
+    "n_SD": (iterated_soft_drop, {}),
+    "jet_charge": (jet_charge, {}),
     "angularity": (angularity, {}),
     "LHA": (angularity, {"kappa": 1, "beta": 0.5}),
     "width": (angularity, {"kappa": 1, "beta": 1}),
     "ptD": (angularity, {"kappa": 2, "beta": 0}),  # which is its square
 }
 _RATIOS = {f"tau{a}{b}": (f"tau{a}", f"tau{b}") for a in range(10) for b in range(1, a)}
-_NAMES = (*_COORDINATES, "multiplicity", *_OF_SOFT_DROP, *_CALLS, *_RATIOS)
+_NAMES = (*_COORDINATES, "multiplicity", *_OF_GROOMERS, *_CALLS, *_RATIOS)
+_ANY_GROOMER = "|".join(name.replace("_", r"[\W_]?") for name in _GROOMERS)
 _SPELLING = re.compile(
-    r"(?is)\s*(?:(soft[\W_]?drop|trim|prune|filter)[\W_])?(.*?)(?:[\W_]beta(\d+(?:\.\d+)?))?\s*"
+    rf"(?is)\s*(?:({_ANY_GROOMER})[\W_])?"
+    r"(.*?)(?:[\W_]beta(\d+(?:\.\d+)?))?\s*"
 )
 
 
@@ -133,9 +165,9 @@ class Catalogue:
             name = getattr(getattr(wanted, "func", wanted), "__name__", "observable")
             return Entry(name, None, self._own(wanted))
         prefix, name, power = _parts(wanted)
-        if name in _OF_SOFT_DROP:
+        if groomers := _OF_GROOMERS.get(name):
             prefix = check_choice(
-                f"groomer for {name}", prefix or "soft_drop", ["soft_drop"]
+                f"groomer for {name}", prefix or groomers[0], groomers
             )
         beta = {"beta": float(power)} if power else {}
         function, fixed = _CALLS.get(_RATIOS.get(name, [name])[0], (None, {}))
@@ -167,7 +199,9 @@ class Catalogue:
         key = function, repr(fixed)
         if key not in self._tasks:
             given = {**self._options.get(function.__name__, {}), **fixed}
-            if self._R0 and function in _WITH_R0 and given.get("normalized", True):
+            is_durham = str(given.get("algorithm")).lower() == "durham"
+            has_unit = given.get("normalized", True) and not is_durham
+            if self._R0 and function in _WITH_R0 and has_unit:
                 given.setdefault("R0", self._R0)
             self._tasks[key] = function(self._planning, **given)
         return self._tasks[key]

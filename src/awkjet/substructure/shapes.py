@@ -19,8 +19,12 @@ from awkjet._kernels.compiler import Floats
 from awkjet._kernels.points import Points
 from awkjet._kernels.substructure import geometric
 from awkjet._kernels.substructure.axes import Axes, along_sums, minimise
-from awkjet._kernels.substructure.geometry import PtAndDeltaR
-from awkjet._kernels.substructure.moments import Moment, sum_around_axes
+from awkjet._kernels.substructure.geometry import EnergyAndChord, PtAndDeltaR
+from awkjet._kernels.substructure.moments import (
+    Moment,
+    sum_around_axes,
+    sum_around_subjets,
+)
 from awkjet.substructure.arguments import (
     check_counts,
     check_exponent,
@@ -54,7 +58,8 @@ def nsubjettiness(
     axes
         Exclusive subjets of ``"kt"`` or ``"ca"``, the same with winner-takes-all merging,
         ``"wta_kt"`` or ``"wta_ca"``, or the hardest ``"antikt"`` subjets of radius ``axes_R``.
-        With ``"one_pass_"`` in front, they then move to a local minimum of τ.
+        With ``"one_pass_"`` in front, they then move to a local minimum of τ. For e+e-,
+        ``"durham"`` and ``"wta_durham"`` take energies for pt, and θ for ΔR.
     R_cutoff
         One-pass axes ignore particles further away than this, and an unnormalised τ counts no
         ΔR as more. As in the contrib, a normalised τ counts every ΔR in full.
@@ -97,15 +102,22 @@ def nsubjettiness(
     unit = check_radius("R0", 0.8 if R0 is None else R0) ** (moment.beta * normalized)
 
     def tau(batch: Batch, points: Points, count: int) -> Floats:
-        found = seeds.axes(batch, seeds.subjets(batch, count), count)
-        if seeds.one_pass:
-            batch.run(minimise, batch.offsets, points, moment.beta, cutoff, found)
-        sums = batch.numbers(sum_around_axes, batch.offsets, points, found, moment)
+        subjets = seeds.subjets(batch, count)
+        if seeds.on_sphere:
+            given = batch.history, subjets, seeds.winner_takes_all
+            sums = batch.numbers(sum_around_subjets, *given, points, moment)
+        else:
+            found = seeds.axes(batch, subjets, count)
+            if seeds.one_pass:
+                batch.run(minimise, batch.offsets, points, moment.beta, cutoff, found)
+            sums = batch.numbers(sum_around_axes, batch.offsets, points, found, moment)
         sums *= (batch.history.n_steps > count) / unit
         return sums
 
     def work(batch: Batch) -> Column:
-        points = points_of(PtAndDeltaR(), batch)
+        points = points_of(
+            EnergyAndChord() if seeds.on_sphere else PtAndDeltaR(), batch
+        )
         return one_or_several(N, {f"tau{n}": tau(batch, points, n) for n in counts})
 
     return per_jet(particles, threads, work, seeds.plan)
@@ -137,6 +149,9 @@ def njettiness(
         Seeds(axes, axes_R),
         check_radius("R", R),
     )
+    if seeds.on_sphere:
+        msg = "N-jettiness has beams, unlike Durham's axes: use nsubjettiness"
+        raise ValueError(msg)
 
     def tau(batch: Batch, count: int) -> Floats:
         measure = geometric.Geometric(

@@ -10,7 +10,7 @@ import numpy as np
 
 from awkjet._arrays.lazy import lazy
 from awkjet._arrays.outward.columns import Column
-from awkjet._checks import check_count
+from awkjet._checks import check_choice, check_count
 from awkjet._engine.driver import Batch
 from awkjet._engine.per_jet import one_or_several, per_jet
 from awkjet._engine.plan import reclustering_plan
@@ -18,7 +18,8 @@ from awkjet._engine.seeds import WHOLE_JET
 from awkjet._engine.selections import JetRequest, resolution_of
 from awkjet._engine.strategies import MOST_PARTICLES
 from awkjet._kernels.exclusive import merging_scales
-from awkjet.definitions import Kt
+from awkjet.definitions import Definition, Durham
+from awkjet.definitions.names import ALIASES
 from awkjet.substructure.arguments import (
     check_counts,
     check_radius,
@@ -35,6 +36,7 @@ def exclusive_subjets(
     algorithm: str = "kt",
     R0: float = 1.0,
     recombination: str = "E",
+    order: str = "pt",
     constituents: bool = False,
     threads: int | None = None,
 ) -> ak.Array:
@@ -49,13 +51,13 @@ def exclusive_subjets(
         ``dcut``. However large that is, one subjet remains.
     algorithm, R0
         The distance is min(pt₁², pt₂²) ΔR² / ``R0``² for ``"kt"``, and ΔR² / ``R0``² for
-        ``"cambridge"``.
-    recombination, constituents, threads
+        ``"cambridge"``. For e+e-, ``"durham"`` has 2 min(E₁², E₂²) (1 − cos θ), and no R0.
+    recombination, order, constituents, threads
         As in `cluster`.
 
     Returns
     -------
-    A list of subjets for each list, by falling pt. A short list gives those that exist.
+    A list of subjets for each list. A short list gives those that exist.
 
     Examples
     --------
@@ -63,7 +65,7 @@ def exclusive_subjets(
     >>> exclusive_subjets(jet, 2).pt.tolist()
     [[61.0, 40.0]]
     """
-    chosen = reclustering(algorithm, recombination=recombination)
+    chosen, unit = _reclustering(algorithm, R0, recombination)
     if not chosen.has_exclusive_jets:
         msg = "exclusive subjets mean nothing for anti-kt: use 'kt' or 'cambridge'"
         raise ValueError(msg)
@@ -73,9 +75,9 @@ def exclusive_subjets(
     if resolution is None:
         msg = "say where to stop reclustering: give n_jets or dcut"
         raise ValueError(msg)
-    resolution.cut *= (check_radius("R0", R0) / WHOLE_JET) ** 2
+    resolution.cut /= unit * unit
     resolution.fewest = 1  # no dcut may send the whole jet to the beam
-    request = JetRequest(resolution, 0.0, constituents)
+    request = JetRequest(resolution, 0.0, constituents, order=order)
     return per_jet(particles, threads, request.answer, reclustering_plan(chosen))
 
 
@@ -85,6 +87,7 @@ def splitting_scale(
     n: int | Iterable[int] = 1,
     *,
     R0: float = 1.0,
+    algorithm: str = "kt",
     threads: int | None = None,
 ) -> ak.Array:
     """The kt splitting scale √d of each list of particles, where n + 1 subjets merge into n.
@@ -97,6 +100,8 @@ def splitting_scale(
         1 for √d₁₂, 2 for √d₂₃, and so on; or several, which share one reclustering.
     R0
         The scale is min(pt₁, pt₂) ΔR / ``R0``.
+    algorithm
+        ``"kt"``, or for e+e- ``"durham"``, whose scale is the root of its d_ij, with no R0.
     threads
         As in `cluster`.
 
@@ -112,7 +117,9 @@ def splitting_scale(
     [12.0, nan]
     """
     counts = check_counts("n", n, MOST_PARTICLES)
-    unit = WHOLE_JET / check_radius("R0", R0)
+    chosen, unit = _reclustering(
+        check_choice("algorithm", algorithm, ("kt", "durham")), R0
+    )
 
     def scales(batch: Batch, count: int) -> Any:
         return (
@@ -125,4 +132,21 @@ def splitting_scale(
             n, {f"sqrt_d{k}{k + 1}": scales(batch, k) for k in counts}
         )
 
-    return per_jet(particles, threads, work, reclustering_plan(Kt(WHOLE_JET)))
+    return per_jet(particles, threads, work, reclustering_plan(chosen))
+
+
+def _reclustering(
+    algorithm: str, R0: float, recombination: str = "E"
+) -> tuple[Definition, float]:
+    """With what turns the roots of its distances into those that the user means."""
+    name = check_choice(
+        "algorithm", algorithm, ("kt", "cambridge", "antikt", "durham"), ALIASES
+    )
+    if name != "durham":
+        return reclustering(
+            name, recombination=recombination
+        ), WHOLE_JET / check_radius("R0", R0)
+    if R0 != 1:
+        msg = "Durham has no R0: leave it out"
+        raise ValueError(msg)
+    return Durham(recombination=recombination), 1.0

@@ -39,7 +39,8 @@ def observables(
         Lists of particles at any depth, such as ``jets.constituents``.
     names
         Such as ``"mass"``, ``"multiplicity"``, ``"z_g"``, ``"tau2"``, ``"tau32"``, ``"D2"``,
-        ``"N2_beta2"``, ``"sqrt_d12"`` or ``"width"``. With ``"soft_drop_"``, ``"trim_"``,
+        ``"N2_beta2"``, ``"sqrt_d12"``, ``"n_SD"``, ``"jet_charge"`` or ``"width"``. With
+        ``"soft_drop_"``, ``"recursive_soft_drop_"``, ``"dynamical_grooming_"``, ``"trim_"``,
         ``"prune_"`` or ``"filter_"`` in front, they are those of the groomed jet. An entry may
         also be a `per_list` function, or a pair such as ``("soft_drop", function)``. A dict
         gives the entries names of your choice.

@@ -78,6 +78,13 @@ def lists(offsets: Ints, content: Column) -> Nested:
     return Nested(parts, lists_of, total)
 
 
+def rows(size: int, values: Array) -> Column:
+    """Lists that all have one size."""
+    return Nested(
+        (values,), lambda items: contents.RegularArray(items, size), len(values)
+    )
+
+
 def at_most_one(offsets: Ints, content: Column) -> Column:
     """From lists of one item or none, the item or None."""
 

@@ -44,7 +44,7 @@ def _wrapped(name: str) -> Callable[..., Any]:
         jets: Any = as_one_entry(result) if is_one else result
         if name.startswith(_MOVING):
             factors = [*args, *kwargs.values()] if name in _SCALING else []
-            jets = _without_the_stale(jets, *factors)
+            jets = without_the_stale(jets, *factors)
         if are_jets(before):
             jets = marked(jets, JET, before.parameter("__record__"))
         return jets[0] if is_one else jets
@@ -52,7 +52,7 @@ def _wrapped(name: str) -> Callable[..., Any]:
     return method
 
 
-def _without_the_stale(jets: ak.Array, factor: Any = -1.0) -> ak.Array:
+def without_the_stale(jets: ak.Array, factor: Any = -1.0) -> ak.Array:
     """A larger or smaller jet has the same area, and constituents in proportion."""
     if isinstance(factor, numbers.Real) and float(factor) < 0:
         stale = ("constituents", *AREA_VECTOR_FIELDS)

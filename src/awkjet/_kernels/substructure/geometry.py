@@ -11,6 +11,7 @@ from awkjet._kernels.compiler.simd import (
     Vec,
     load_up_to_end,
     maximum,
+    minimum,
     select,
     splat,
     sqrt,
@@ -45,6 +46,14 @@ class EnergyAndTheta(Jade):
     def distance(self, a: Point, b: Point) -> Vec:
         theta = angle_of_chord(chord_squared(a, b))
         return theta * theta
+
+
+class EnergyAndChord(Jade):
+    """2 (1 - cos θ), which orders pairs as θ does."""
+
+    @inline
+    def distance(self, a: Point, b: Point) -> Vec:
+        return minimum(chord_squared(a, b), 4.0)
 
 
 class EnergyAndInvariant(Measure):

@@ -2,16 +2,32 @@
 
 from __future__ import annotations
 
-import math
+from typing import NamedTuple
 
 from awkjet._kernels.compiler import Floats, Ints, Scratch, Struct, inline, kernel, new
-from awkjet._kernels.compiler.simd import sqrt
+from awkjet._kernels.compiler.simd import Vec, select, sqrt
 from awkjet._kernels.elementary import atan2
 from awkjet._kernels.history import EventHistory, History
-from awkjet._kernels.kinematics import angles_of, mass_squared, pt_squared, wrapped
+from awkjet._kernels.kinematics import (
+    Momentum,
+    angles_of,
+    pt_squared,
+    signed_mass,
+    wrapped,
+)
 from awkjet._kernels.queries import Selection
 
-VARIABLES = ("Delta", "kt", "z", "kappa", "psi", "mass")
+
+class LundVariables(NamedTuple):
+    Delta: Vec
+    kt: Vec
+    z: Vec
+    kappa: Vec
+    psi: Vec
+    mass: Vec
+
+
+VARIABLES = LundVariables._fields
 
 
 class Declusterings(Struct):
@@ -58,12 +74,24 @@ def _describe(
     found: Declusterings,
     at: int,
 ) -> None:
-    a, b = event.momentum(harder), event.momentum(softer)
+    values = variables_of(
+        event.momentum(harder), event.momentum(softer), event.momentum(node)
+    )
+    found.Delta[at], found.kt[at], found.z[at] = values.Delta, values.kt, values.z
+    found.kappa[at], found.psi[at], found.mass[at] = (
+        values.kappa,
+        values.psi,
+        values.mass,
+    )
+
+
+@inline
+def variables_of(a: Momentum, b: Momentum, merged: Momentum) -> LundVariables:
+    """For a harder branch and a softer one."""
     (y_a, phi_a), (y_b, phi_b) = angles_of(a), angles_of(b)
     dy, dphi = y_b - y_a, wrapped(phi_b - phi_a)
     delta, pt = sqrt(dy * dy + dphi * dphi), sqrt(pt_squared(b))
-    z = pt / (pt + sqrt(pt_squared(a))) if pt else 0.0
-    m2 = mass_squared(event.momentum(node))
-    found.Delta[at], found.kt[at] = delta, pt * delta
-    found.z[at], found.kappa[at] = z, z * delta
-    found.psi[at], found.mass[at] = atan2(dy, dphi), math.copysign(sqrt(abs(m2)), m2)
+    z = select(pt > 0.0, pt / (pt + sqrt(pt_squared(a))), 0.0)
+    return LundVariables(
+        delta, pt * delta, z, z * delta, atan2(dy, dphi), signed_mass(merged)
+    )

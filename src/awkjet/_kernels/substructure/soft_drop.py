@@ -90,6 +90,12 @@ def decluster(
 
 
 @inline
+def mass_drop_of(p: Momentum, a: Momentum, b: Momentum) -> float:
+    m2, heavier = mass_squared(p), max(mass_squared(a), mass_squared(b), 0.0)
+    return sqrt(heavier / m2) if m2 > 0.0 else math.nan
+
+
+@inline
 def _descend(
     event: EventHistory, condition: Condition
 ) -> tuple[int, float, float, float]:
@@ -98,13 +104,11 @@ def _descend(
         step = node - event.n_inputs
         harder, softer = event.parents_by_pt(step)
         p, a, b = event.momentum(node), event.momentum(harder), event.momentum(softer)
-        m2 = mass_squared(p)
-        if condition.symmetry == _Y and m2 <= 0.0:
+        if condition.symmetry == _Y and mass_squared(p) <= 0.0:
             return NO_NODE, math.nan, math.nan, math.nan
         angle2 = condition.angle_squared(event.distance[step])
         z = condition.symmetry_of(p, a, b, angle2)
-        heavier = max(mass_squared(a), mass_squared(b), 0.0)
-        mu = sqrt(heavier / m2) if m2 > 0.0 and condition.has_masses else math.nan
+        mu = mass_drop_of(p, a, b) if condition.has_masses else math.nan
         if condition.is_met(z, angle2, mu):
             return node, z if z < math.inf else math.nan, sqrt(angle2), mu
         node = softer if condition.hardness(b) > condition.hardness(a) else harder
