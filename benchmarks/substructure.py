@@ -35,7 +35,8 @@ def run(arguments: argparse.Namespace) -> bool:
     differences: list[float] = []
 
     def row(name: str) -> list[str]:
-        call, jets = CALLS[name], sample[: FEWER_JETS.get(name)]
+        call = CALLS[name]
+        jets = (samples.ee() if call.is_for_ee else sample)[: FEWER_JETS.get(name)]
         differences.append(largest_difference(call, call.ours(jets), call.theirs(jets)))
         timers = {
             "ours": timer(call, jets),
@@ -53,7 +54,7 @@ def run(arguments: argparse.Namespace) -> bool:
     report.print_heading("Substructure")
     print(
         f"One thread, best of {arguments.repeats}; times in µs per jet, "
-        f"of {ak.mean(ak.num(sample)):.0f} particles on average.\n"
+        f"of {ak.mean(ak.num(sample)):.0f} particles on average, or per e+e- event.\n"
     )
     header = [
         "Call",

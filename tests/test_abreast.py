@@ -35,7 +35,7 @@ def test_same_histories_as_one_by_one(lists, definition):
         *(
             algorithm(1.0, recombination=scheme)
             for algorithm in (awkjet.Kt, awkjet.Cambridge)
-            for scheme in ("pt", "Et2", "WTA_pt", "WTA_modp")
+            for scheme in ("pt", "Et2", "WTA_pt", "WTA_modp", "E0", "p")
         ),
         awkjet.VariableR(3, 0.1, 1),
         awkjet.EEGenKt(0.7, -1),

@@ -58,7 +58,9 @@ def test_ee_generalised_kt(R, p):
     check_inclusive(sample("ee"), awkjet.EEGenKt(R=R, p=p))
 
 
-@pytest.mark.parametrize("scheme", RECOMBINATION_SCHEMES)
+@pytest.mark.parametrize(
+    "scheme", [x for x in RECOMBINATION_SCHEMES if x not in ("E0", "p")]
+)
 @pytest.mark.parametrize("algorithm", ["antikt", "kt", "cambridge"])
 def test_recombination_schemes(algorithm, scheme):
     check_inclusive(

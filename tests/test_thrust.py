@@ -129,8 +129,18 @@ def test_bad_input_is_refused(find):
         find(np.full((1, 4), np.inf))
 
 
-def test_a_large_planar_event_is_refused():
+def test_large_events_equal_a_sweep():
+    """In a plane, the transverse thrust is the thrust by another method."""
     random = np.random.default_rng(0)
-    planar = tilted(random, random.normal(size=(50_000, 3)) * [1, 1, 0])
+    momenta = random.normal(size=(50_000, 3)) * [1, 1, 0]
+    expected = awkjet.transverse_thrust(with_energy(momenta)).thrust
+    assert awkjet.thrust(tilted(random, momenta)).thrust == pytest.approx(
+        expected, abs=1e-13
+    )
+
+
+def test_a_huge_planar_star_is_refused():
+    turn = 2 * np.pi * np.arange(50_001) / 50_001
+    star = np.column_stack([np.cos(turn), np.sin(turn), 0 * turn])
     with pytest.raises(ValueError, match=r"in one plane .* use transverse_thrust"):
-        awkjet.thrust(planar)
+        awkjet.thrust(tilted(np.random.default_rng(0), star))

@@ -38,6 +38,11 @@ def _subtracted(particles):
     )
 
 
+def _frame(particles):
+    beams = {"lepton_beam": (0, 0, -900, 900), "hadron_beam": (0, 0, 900, 900)}
+    return awkjet.breit_frame(ak.firsts(particles), **beams)
+
+
 def _of_constituents(function, *arguments):
     return lambda particles: function(_jets(particles).constituents, *arguments)
 
@@ -53,6 +58,7 @@ _ARGUMENTS = {
     "exclusive_subjets": (2,),
     "observables": (["soft_drop_mass", "tau21", "trim_N2", ("prune", _own)],),
     "njettiness": (2,),
+    "eec": ([0, 0.1, 1],),
     "nsubjettiness": ([1, 2],),
 }
 
@@ -62,9 +68,23 @@ CALLS = {
         for name in awkjet.substructure.__all__
         if name not in NOT_FOR_ARRAYS
     },
+    "jet_charge": lambda p: awkjet.jet_charge(
+        _jets(p).constituents, charge="puppiWeight"
+    ),
     "per_list": _of_constituents(_own, 0.5),
     "thrust": awkjet.thrust,
     "transverse_thrust": awkjet.transverse_thrust,
+    "hemispheres": awkjet.hemispheres,
+    "sphericity": awkjet.sphericity,
+    "transverse_sphericity": awkjet.transverse_sphericity,
+    "breit_frame": _frame,
+    "to_breit_frame": lambda p: awkjet.to_breit_frame(p, _frame(p)),
+    "from_breit_frame": lambda p: awkjet.from_breit_frame(_jets(p), _frame(p)),
+    "cluster with photons": lambda p: awkjet.cluster(
+        p,
+        awkjet.Centauro(1),
+        photon=ak.zip({"px": 0, "py": 0, "pz": -2 - ak.num(p), "E": 1}),
+    ),
     "stable_cones": awkjet.stable_cones,
     "cluster with ghosts": lambda p: (
         awkjet.cluster(p, ghosts={"hard": p[p.pt > 5]}).hard_index

@@ -27,6 +27,10 @@ class Call:
         self.label = f"{function}({listed})"
         self._parameters = inspect.signature(self.function).parameters
 
+    @property
+    def is_for_ee(self) -> bool:
+        return "ee_" in self.label or "durham" in self.label
+
     def __call__(self, jets: ak.Array, **more: Any) -> ak.Array:
         return self.function(jets, threads=1, **self.options, **more)
 
@@ -34,7 +38,11 @@ class Call:
         if "constituents" in self._parameters:
             result = self(jets, constituents=True)
             checksum = ak.sum(np.sqrt(result.constituent_index + 1.0), axis=-1)
-            further = [name for name in ("z_g", "R_g", "mu") if name in result.fields]
+            further = [
+                x for x in ("z_g", "R_g", "mu", "kt_g", "kappa") if x in result.fields
+            ]
+            if self.function is awkjet.recursive_soft_drop:
+                further = []  # other tests compare them with soft drop's
             if self.options.get("recombination", "E") != "E":
                 further = further[
                     :2
@@ -42,6 +50,9 @@ class Call:
             columns = [*(result[name] for name in MOMENTUM), checksum]
             return _interleaved(columns + [result[name] for name in further])
         result = self(jets)
+        if self.function is awkjet.lund_tree:
+            branches = [result.harder_branch.E, result.softer_branch.px]
+            return _interleaved([*ak.unzip(result)[:7], *branches])
         if "secondary" in result.fields:
             leading = result.secondary[result.z > LEADING_EMISSION][:, :1]
             planes = [
@@ -93,6 +104,14 @@ CALLS = {
     "ECF4": Call("energy_correlator", name="ECF", N=4),
     "lund": Call("lund"),
     "lund_secondary": Call("lund", secondary=True),
+    "recursive_soft_drop": Call("recursive_soft_drop"),
+    "recursive_soft_drop_2": Call("recursive_soft_drop", n=2),
+    "iterated_soft_drop": Call("iterated_soft_drop"),
+    "dynamical_grooming": Call("dynamical_grooming"),
+    "lund_tree": Call("lund_tree"),
+    "ee_lund": Call("ee_lund"),
+    "ee_lund_all": Call("ee_lund", max_depth=None),
+    "tau2_durham": Call("nsubjettiness", N=2, axes="durham"),
     "subjets": Call("exclusive_subjets", n_jets=3),
     "splitting_scale": Call("splitting_scale", n=1),
     "angularity_wta": Call("angularity", beta=0.5, axis="wta"),
@@ -117,11 +136,16 @@ def largest_difference(call: Call, ours: ak.Array, theirs: ak.Array) -> float:
         return np.inf
     a, b = (ak.to_numpy(ak.flatten(values)) for values in (ours, theirs))
     scale, place = np.abs(b), ak.to_numpy(ak.flatten(ak.local_index(theirs)))
-    if call.function is awkjet.lund:
+    if width := {awkjet.lund: 6, awkjet.lund_tree: 9, awkjet.ee_lund: 8}.get(
+        call.function
+    ):
         # ψ is an angle: at equal rapidities, rounding decides between π and -π.
-        is_psi = place % 6 == 4
+        is_psi = place % width == 4
         a = np.where(is_psi, b + np.angle(np.exp(1j * (a - b))), a)
-        scale = np.where(is_psi, 1.0, scale)
+        # Where two planes are nearly opposite, the e+e- contrib's own azimuth is 2e-4 off.
+        scale = np.where(
+            is_psi, 200.0 if call.function is awkjet.ee_lund else 1.0, scale
+        )
     if call.function in (awkjet.soft_drop, awkjet.mass_drop):
         # Where both branches are massless, μ is the square root of rounding errors.
         is_mu = place == 7

@@ -30,6 +30,17 @@ _CASES = [
     Call("filter_subjets", R=0.1, n_subjets=5, algorithm="kt"),
     Call("prune", z_cut=0.15, R_cut_factor=0.3, algorithm="kt"),
     Call("lund", algorithm="kt"),
+    *(Call("recursive_soft_drop", n=n, beta=0, z_cut=0.05) for n in (0, 1, 3, 5)),
+    Call("recursive_soft_drop", beta=2, dynamical_R0=True),
+    Call("recursive_soft_drop", n=3, z_cut=0.2, dynamical_R0=True),
+    Call("recursive_soft_drop", n=2, fixed_depth=True),
+    Call("iterated_soft_drop", z_cut=0.05, beta=1, theta_cut=0.1, R0=1),
+    *(Call("dynamical_grooming", a=a, R0=0.4) for a in (0.1, 2)),
+    Call("ee_lund", max_depth=1),
+    Call("nsubjettiness", N=3, axes="wta_durham", R0=1),
+    Call("nsubjettiness", N=4, axes="durham", beta=2, R_cutoff=0.3, normalized=False),
+    Call("exclusive_subjets", dcut=25.0, algorithm="durham"),
+    Call("splitting_scale", n=3, algorithm="durham"),
     *(Call("nsubjettiness", N=3, axes=axes, beta=0.2) for axes in _SEEDS),
     *(Call("nsubjettiness", N=4, axes=f"one_pass_{axes}") for axes in _SEEDS),
     Call("nsubjettiness", N=1, beta=2, R0=1.0),
@@ -68,6 +79,8 @@ CASES = {call.label: call for call in (*_CASES, *_FIVE_POINT)}
 
 
 def jets_for(call, jets):
+    if call.is_for_ee:
+        return awkjet.as_particles(sample("ee")[: len(jets)])
     return jets[:, :20] if call in _FIVE_POINT else jets
 
 

@@ -2,8 +2,11 @@
 // Part of harness.cpp. Requests use the names of awkjet's functions and arguments.
 
 #include <fastjet/contrib/EnergyCorrelator.hh>
+#include <fastjet/contrib/IteratedSoftDrop.hh>
 #include <fastjet/contrib/LundWithSecondary.hh>
 #include <fastjet/contrib/Nsubjettiness.hh>
+#include <fastjet/contrib/RecursiveLundEEGenerator.hh>
+#include <fastjet/contrib/RecursiveSoftDrop.hh>
 #include <fastjet/contrib/SoftDrop.hh>
 #include <fastjet/tools/Filter.hh>
 #include <fastjet/tools/MassDropTagger.hh>
@@ -24,6 +27,7 @@ using Shape = std::shared_ptr<fj::FunctionOfPseudoJet<double>>;
 const double WHOLE_JET = fj::JetDefinition::max_allowable_R;
 
 fj::JetDefinition reclustering(const Request &request, double R) {
+  if (request.word("algorithm") == "durham") return {fj::ee_kt_algorithm};
   const std::map<std::string, fj::JetAlgorithm> algorithms = {
       {"kt", fj::kt_algorithm}, {"cambridge", fj::cambridge_algorithm}, {"antikt", fj::antikt_algorithm}};
   return {look_up(algorithms, request.word("algorithm"), "unknown algorithm"), R};
@@ -113,6 +117,84 @@ Tool mass_drop(const Request &request) {
   };
 }
 
+// These tools get a jet from C/A, which spares them a second clustering.
+template <class Visitor>
+Tool of_cambridge_jet(Visitor visit) {
+  const fj::JetDefinition definition(fj::cambridge_algorithm, WHOLE_JET);
+  return [=](const PseudoJets &inputs, Values &values) {
+    const fj::ClusterSequence sequence(inputs, definition);
+    visit(sequence.inclusive_jets()[0], values);
+  };
+}
+
+Tool recursive_soft_drop(const Request &request) {
+  fc::RecursiveSoftDrop tool(request.number("beta"), request.number("z_cut"), request.number("n", -1),
+                             request.number("R0"));
+  tool.set_dynamical_R0(request.word("dynamical_R0") == "True");
+  tool.set_fixed_depth_mode(request.word("fixed_depth") == "True");
+  tool.set_reclustering(false);
+  return of_cambridge_jet([=, timed = request.number("timed")](const fj::PseudoJet &jet, Values &values) {
+    add_jet(tool(jet), timed, values);
+  });
+}
+
+Tool iterated_soft_drop(const Request &request) {
+  const auto tool = std::make_shared<fc::IteratedSoftDrop>(request.number("beta"), request.number("z_cut"),
+                                                           request.number("theta_cut"), request.number("R0"));
+  return [tool](const PseudoJets &inputs, Values &values) {
+    values.push_back(tool->multiplicity(AntiKtJet(inputs).jet));
+  };
+}
+
+// No contrib has this, but LundGenerator gives the splittings to choose among.
+Tool dynamical_grooming(const Request &request) {
+  const fc::LundGenerator generator;
+  const double a = request.number("a"), R0 = request.number("R0"), timed = request.number("timed");
+  return [=](const PseudoJets &inputs, Values &values) {
+    const AntiKtJet original(inputs);
+    const auto plane = generator(original.jet);
+    const auto kappa = [&](const fc::LundDeclustering &d) {
+      return d.z() * (1 - d.z()) * d.pair().pt() / original.jet.pt() * std::pow(d.Delta() / R0, a);
+    };
+    const fc::LundDeclustering *best = nullptr;
+    double most = -1;
+    for (const auto &d : plane)
+      if (const double own = kappa(d); own > most) best = &d, most = own;
+    add_jet(best ? best->pair() : original.jet, timed, values);
+    if (best) values.insert(values.end(), {best->z(), best->Delta(), best->kt(), most});
+  };
+}
+
+// The contrib's declusterings, in one walk of one tree.
+struct Declustering : fc::LundDeclustering {
+  Declustering(const fj::PseudoJet &pair, const fj::PseudoJet &a, const fj::PseudoJet &b)
+      : fc::LundDeclustering(pair, a, b) {}
+};
+
+void add_tree(const fj::PseudoJet &jet, int depth, Values &values) {
+  fj::PseudoJet a, b;
+  if (!jet.has_parents(a, b)) return;
+  const Declustering d(jet, a, b);
+  values.insert(values.end(), {d.Delta(), d.kt(), d.z(), d.kappa(), d.psi(), d.m(), double(depth),
+                               d.harder().E(), d.softer().px()});
+  add_tree(d.harder(), depth, values);
+  add_tree(d.softer(), depth + 1, values);
+}
+
+Tool lund_tree(const Request &) {
+  return of_cambridge_jet([](const fj::PseudoJet &jet, Values &values) { add_tree(jet, 0, values); });
+}
+
+Tool ee_lund(const Request &request) {
+  const fc::RecursiveLundEEGenerator generator(request.number("max_depth", -1));
+  const fj::JetDefinition definition(fj::ee_genkt_algorithm, 4.0, 0.0);
+  return [=](const PseudoJets &inputs, Values &values) {
+    for (const auto &d : generator.result(fj::ClusterSequence(inputs, definition)))
+      values.insert(values.end(), {d.eta(), d.kt(), d.z(), d.kappa(), d.psibar(), d.m(), double(d.depth()),
+                                   double(d.sign_s())});
+  };
+}
+
 Tool filter(const Request &request, const fj::Selector &kept) {
   return groomer(request, std::make_shared<fj::Filter>(reclustering(request, request.number("R")), kept));
 }
@@ -158,6 +240,9 @@ std::unique_ptr<fc::AxesDefinition> axes(const Request &request) {
   if (name == "one_pass_wta_kt") return std::make_unique<fc::OnePass_WTA_KT_Axes>();
   if (name == "one_pass_wta_ca") return std::make_unique<fc::OnePass_WTA_CA_Axes>();
   if (name == "one_pass_antikt") return std::make_unique<fc::OnePass_AntiKT_Axes>(request.number("axes_R"));
+  if (name == "durham") return std::make_unique<fc::ExclusiveJetAxes>(fj::JetDefinition(fj::ee_kt_algorithm));
+  if (name == "wta_durham")
+    return std::make_unique<fc::ExclusiveJetAxes>(fj::JetDefinition(fj::ee_kt_algorithm, fj::WTA_modp_scheme));
   throw std::invalid_argument("unknown axes '" + name + "'");
 }
 
@@ -167,9 +252,10 @@ Tool nsubjettiness(const Request &request) {
   const auto with = [&](const fc::MeasureDefinition &measure) {
     return shape(std::make_shared<fc::Nsubjettiness>(request.number("N"), *axes(request), measure));
   };
+  const auto type = request.word("axes").find("durham") == std::string::npos ? fc::pt_R : fc::E_theta;
   if (request.word("normalized") == "True")
-    return cutoff ? with(fc::NormalizedCutoffMeasure(beta, R0, cutoff)) : with(fc::NormalizedMeasure(beta, R0));
-  return cutoff ? with(fc::UnnormalizedCutoffMeasure(beta, cutoff)) : with(fc::UnnormalizedMeasure(beta));
+    return cutoff ? with(fc::NormalizedCutoffMeasure(beta, R0, cutoff, type)) : with(fc::NormalizedMeasure(beta, R0, type));
+  return cutoff ? with(fc::UnnormalizedCutoffMeasure(beta, cutoff, type)) : with(fc::UnnormalizedMeasure(beta, type));
 }
 
 Tool njettiness(const Request &request) {
@@ -201,10 +287,15 @@ Tool energy_correlator(const Request &request) {
   throw std::invalid_argument("unknown correlator '" + name + "'");
 }
 
+// Turns the roots of a reclustering's distances into those that are meant.
+double unit_of(const Request &request) {
+  return request.word("algorithm") == "durham" ? 1 : WHOLE_JET / request.number("R0");
+}
+
 Tool exclusive_subjets(const Request &request) {
   const auto definition = reclustering(request, WHOLE_JET);
   const int n_jets = request.number("n_jets", 0);
-  const double dcut = request.number("dcut", 0) * std::pow(request.number("R0") / WHOLE_JET, 2);
+  const double dcut = request.number("dcut", 0) / std::pow(unit_of(request), 2);
   return [=, timed = request.number("timed")](const PseudoJets &inputs, Values &values) {
     const fj::ClusterSequence sequence(inputs, definition);
     const auto subjets = n_jets ? sequence.exclusive_jets_up_to(n_jets) : sequence.exclusive_jets(dcut);
@@ -213,9 +304,9 @@ Tool exclusive_subjets(const Request &request) {
 }
 
 Tool splitting_scale(const Request &request) {
-  const fj::JetDefinition definition(fj::kt_algorithm, WHOLE_JET);
+  const auto definition = reclustering(request, WHOLE_JET);
   const std::size_t n = request.number("n");
-  return [=, unit = WHOLE_JET / request.number("R0")](const PseudoJets &inputs, Values &values) {
+  return [=, unit = unit_of(request)](const PseudoJets &inputs, Values &values) {
     const fj::ClusterSequence sequence(inputs, definition);
     if (inputs.size() > n) values.push_back(unit * std::sqrt(sequence.exclusive_dmerge(n)));
   };
@@ -242,7 +333,9 @@ void run(const Events &events, const Request &request, Answer &answer) {
       {"filter_subjets", filter_subjets}, {"prune", prune}, {"lund", lund},
       {"nsubjettiness", nsubjettiness}, {"energy_correlator", energy_correlator},
       {"exclusive_subjets", exclusive_subjets}, {"splitting_scale", splitting_scale},
-      {"njettiness", njettiness}, {"angularity", angularity}};
+      {"njettiness", njettiness}, {"angularity", angularity},
+      {"recursive_soft_drop", recursive_soft_drop}, {"iterated_soft_drop", iterated_soft_drop},
+      {"dynamical_grooming", dynamical_grooming}, {"lund_tree", lund_tree}, {"ee_lund", ee_lund}};
   const Tool tool = look_up(tools, request.word("function"), "unknown function")(request);
   Values &values = answer.columns["values"], &ends = answer.columns["ends"];
   PseudoJets inputs;
