@@ -156,7 +156,7 @@ def test_a_missing_package_is_named(monkeypatch):
 def test_secrets_stay_out_of_outputs_and_messages(server, capfd):
     server.token = "secret"
     url = server.url.replace("//", "//me:hidden@") + "/tree.root?authz=secret"
-    assert cluster(f"{url}:Events", "jets/") == 0
+    assert cluster(url.replace("?", ":Events?"), "jets/") == 0
     said = str(ak.from_parquet("jets/tree.parquet").attrs) + str(
         next(awkjet.iterate(url)).attrs
     )
@@ -165,6 +165,39 @@ def test_secrets_stay_out_of_outputs_and_messages(server, capfd):
     assert f"{server.url}/tree.root" in said
     assert "secret" not in said
     assert "hidden" not in said
+
+
+def test_a_token_may_hold_a_colon(server):
+    server.token = "zteos64:secret"
+    for name in ("tree.root", "tree.root:Events"):
+        url = f"{server.url}/{name}?authz={server.token}"
+        assert len(awkjet.read(url, entry_stop=2)) == 2
+
+
+def test_no_message_holds_a_query(server, capfd):
+    (server.folder / "jets.toml").write_text("x = [")
+    url, config = f"{server.url}/tree.root", f"{server.url}/jets.toml"
+    said = refused(Path(), capfd, url, "out.root", "--config", f"{config}?a=secret")
+    assert f"{config}: it is not valid TOML" in said
+    with pytest.raises(SystemExit):
+        cluster(url, "out.root", "--oops", f"{url}?a=secret")
+    assert capfd.readouterr().err.endswith(f"--oops {url}\n")
+    with pytest.raises(FileNotFoundError, match=r"/no\.root: no such file"):
+        awkjet.read(f"{server.url}/no.root?secret")
+
+
+def test_an_input_is_not_replaced_under_another_token(server, capfd):
+    url = f"{server.url}/tree.root"
+    said = refused(Path(), capfd, f"{url}?a=read", f"{url}?a=write", "--overwrite")
+    assert "it is an input" in said
+
+
+def test_an_open_file_may_not_be_given_twice(originals):
+    path = originals / "tree.root"
+    with uproot.open(path) as file, path.open("rb") as raw:
+        for files in ([file, file["Events"]], [raw, raw]):
+            with pytest.raises(ValueError, match="given twice"):
+                awkjet.read(files)
 
 
 def test_patterns(server):

@@ -14,6 +14,7 @@ from awkjet._checks import hint
 from awkjet.cli import cluster, compile, inspect
 from awkjet.cli.options import as_option
 from awkjet.errors import InputError
+from awkjet.io.storage.locations import without_secrets
 
 # Batch systems stop jobs with the first, and a terminal that closes sends the second.
 _STOPS = [
@@ -56,7 +57,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _report(message: str) -> None:
     with suppress(OSError):  # the terminal may be gone
-        print(f"awkjet: {message}", file=sys.stderr)
+        print(f"awkjet: {without_secrets(message)}", file=sys.stderr)
 
 
 def _drop_unwritable_output() -> None:
@@ -112,7 +113,6 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
         typed = next((word for word in unknown if word.startswith("-")), "")
         close = hint(typed.partition("=")[0], [*known, "--output"]) if typed else ""
         # The whole usage would bury the message.
-        arguments.parser.exit(
-            2, f"awkjet: error: unrecognized arguments: {' '.join(unknown)}{close}\n"
-        )
+        _report(f"error: unrecognized arguments: {' '.join(unknown)}{close}")
+        arguments.parser.exit(2)
     return arguments

@@ -20,7 +20,8 @@ from awkjet.io.storage.locations import (
 from awkjet.io.storage.opened import locate_opened
 
 # As in uproot, but without importing it for files of other kinds.
-_WITH_TREE = re.compile(r"(?i)(.+\.root(?:\.\d+)?(?:\?[^:]*)?):([^:]+)")
+# A query comes last, since tokens hold colons too.
+_WITH_TREE = re.compile(r"(?i)(.+\.root(?:\.\d+)?):([^:?]+)(\?.*)?")
 _LARGEST_TEXT = 1 << 28
 
 
@@ -74,7 +75,7 @@ def _find_named(name: str, options: StorageOptions) -> Iterator[Found]:
                 yield from _find_named(line, options)
             return
         if match := _WITH_TREE.fullmatch(name):
-            name, tree = match[1], match[2].strip().strip("/")
+            name, tree = match[1] + (match[3] or ""), match[2].strip().strip("/")
     location = locate(name, options)
     if file := find(location):
         yield Found(file, tree)
@@ -127,6 +128,7 @@ def _listed_in(name: str, options: StorageOptions) -> list[str]:
         raise UnreadableError(without_secrets(name), "it lists no inputs")
     if nested := [x for x in names if x.startswith("@") and not os.path.lexists(x)]:
         raise UnreadableError(
-            without_secrets(name), f"it names another list, {nested[0]}"
+            without_secrets(name),
+            f"it names another list, {without_secrets(nested[0])}",
         )
     return names

@@ -18,10 +18,9 @@ StorageOptions: TypeAlias = Mapping[str, Any] | None
 
 _URL = re.compile(r"([\w+-]+::)*[\w+-]{2,}://")
 # Passwords stand before the host, and tokens in the query.
-_PASSWORD, _QUERY = (
-    re.compile(r"://[^/\s]*@"),
-    re.compile(r"(://\S*?)\?[^\s'\"]*=[^\s'\"]*"),
-)
+_PASSWORD = re.compile(r"://[^/\s]*@")
+# Outside HTTP, a question mark with no = after it belongs to a pattern.
+_QUERY = re.compile(r"""(https?://\S*?|://\S*?(?=\?[^\s'"]*=))\?[^\s'"]*[^\s'":,]""")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +53,11 @@ class Location:
 
     def is_same(self, other: Location) -> bool:
         """Of two that exist."""
-        return self.identity() == other.identity()
+        if self.identity() == other.identity():
+            return True
+        # Credentials and caches give one remote file many names.
+        urls = {place.name.rpartition("::")[2] for place in (self, other)}
+        return not self.is_local and len(urls) == 1
 
     def identity(self) -> tuple[object, object]:
         if self.is_local:  # links give one file many names

@@ -16,9 +16,11 @@ from awkjet.io.storage.locations import Location, without_secrets
 class Opened(fsspec.AbstractFileSystem):  # type: ignore[misc]
     cachable = False
 
-    def __init__(self, size: int, read: Callable[[int, int], bytes]) -> None:
+    def __init__(
+        self, source: object, size: int, read: Callable[[int, int], bytes]
+    ) -> None:
         super().__init__()
-        self._size, self._read = size, read
+        self._source, self._size, self._read = source, size, read
         self._lock = threading.Lock()  # an open file has one position
 
     def info(self, path: str, **_: Any) -> dict[str, Any]:
@@ -29,9 +31,10 @@ class Opened(fsspec.AbstractFileSystem):  # type: ignore[misc]
             return self._read(start, end)
 
     def __eq__(self, other: object) -> bool:
-        return self is other
+        return isinstance(other, Opened) and self._source is other._source
 
-    __hash__ = object.__hash__
+    def __hash__(self) -> int:
+        return id(self._source)
 
 
 def locate_opened(given: Any) -> tuple[Location, str | None] | None:
@@ -53,7 +56,7 @@ def locate_opened(given: Any) -> tuple[Location, str | None] | None:
         return bytes(given.read(stop - start))
 
     given.seek(0, os.SEEK_END)
-    return Location(name, Opened(given.tell(), read), ""), None
+    return Location(name, Opened(given, given.tell(), read), ""), None
 
 
 def _of_uproot(given: Any) -> tuple[Location, str | None]:
@@ -69,4 +72,4 @@ def _of_uproot(given: Any) -> tuple[Location, str | None]:
         return bytes(source.chunk(start, stop).raw_data)
 
     inside = given.object_path.strip("/") or None
-    return Location(name, Opened(given.file.fEND, read), ""), inside
+    return Location(name, Opened(source, given.file.fEND, read), ""), inside
