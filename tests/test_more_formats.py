@@ -82,6 +82,17 @@ def test_joined_and_empty_les_houches_files(read_lhe):
     assert len(read_lhe(les_houches(EVENTS[:0]))) == 0
 
 
+def test_undeclared_weights_are_not_left_out_of_the_list(read_lhe):
+    start, end, rest = LHE.rpartition("</rwgt>")
+    late = f"{start}<wgt id='late'>7</wgt>{end}{rest}"
+    unnamed = re.sub("(?s)<initrwgt>.*</initrwgt>", "", LHE)
+    unnamed = re.sub("<rwgt>.*</rwgt>", "<weights>1 2</weights>", unnamed)
+    for text in (late, unnamed):
+        assert read_lhe(text, keep="weight").weight[0] == 0.5
+        with pytest.raises(ValueError, match="the header does not declare"):
+            read_lhe(text, keep="weights")
+
+
 def test_les_houches_may_not_end_early(read_lhe):
     for place in [*range(30, len(LHE) - 2, 97), LHE.rindex("<event>")]:
         with pytest.raises(ValueError, match="truncated"):

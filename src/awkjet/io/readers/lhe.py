@@ -165,6 +165,18 @@ def _parse(block: _Block, *, with_weights: bool) -> Iterator[Any]:
         ) from error
 
 
+def _check_all_weights_known(block: _Block) -> None:
+    known = set(block.weight_ids)
+    for entry, event in enumerate(block.events, block.first_entry):
+        unknown = set(map(html.unescape, set(_GIVEN.findall(event)) - known)) - known
+        if unknown or (not known and "</weights>" in event):
+            raise UnreadableError(
+                block.file,
+                f"entry {entry} has weights that the header does not declare, which the "
+                "list weights would lack: declare them in <initrwgt>, or do not keep it",
+            )
+
+
 def _load(block: _Block, types: dict[str, str]) -> Columns:
     # At least two of each, so that their getters give tuples.
     per_particle = [
@@ -178,6 +190,8 @@ def _load(block: _Block, types: dict[str, str]) -> Columns:
     )
     of_particle, of_event = (operator.attrgetter(*x) for x in (per_particle, per_event))
     ids = [] if types.keys() <= {*_OF_PARTICLES, *_OF_EVENTS} else block.weight_ids
+    if "weights" in types:
+        _check_all_weights_known(block)
     # Only the numbers are held. With the objects, most time would go on collecting garbage.
     particle_numbers, event_numbers = list[float](), list[float]()
     with reading(block.file):
