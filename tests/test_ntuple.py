@@ -243,6 +243,8 @@ def test_bad_configs(content, options, message, capfd):
         ("--observables soft_drop_mas", "did you mean 'mass'?"),
         ("--observables tau1,TAU1", "tau1 is given twice"),
         ("--observables mass", "the jets have mass already"),
+        ("--observables b_index=D2 --ghosts b=Truth", "the jets have b_index already"),
+        ("--ghosts b=Truth B=Truth:211", "the branch JetB_candIdx"),
         ("--R0 1", "--R0 has no effect without --observables"),
         (
             "--observables tau1 --observable-options z_cut=1",
@@ -371,6 +373,13 @@ def test_write_from_coffea_and_back(suffix):
             ValueError,
             "lists are missing",
         ),
+        ("out.root", {"J": [[{"a_b": 1, "a": {"b": 2}}]]}, ValueError, "branch J_a_b"),
+        (
+            "out.root",
+            {"J": [[{"b": [1, 2]}]], "JB": [[{"x": 1}]]},
+            ValueError,
+            "the branch nJB",
+        ),
         ("out.root", {"P": PARTICLES, "nP": [1, 2, 3]}, ValueError, "the branch nP"),
         (
             "out.root",
@@ -390,3 +399,50 @@ def test_what_write_refuses(name, data, error, message):
     with pytest.raises(error, match=message):
         awkjet.write(name, data)
     assert [path.name for path in Path().iterdir()] == ["in.root"]
+
+
+def test_write_keeps_jets_missing_and_converts_those_within():
+    jets = awkjet.cluster(awkjet.read("in.root"), R=0.8, min_pt=450, constituents=True)
+    jets["sd"] = awkjet.soft_drop(jets.constituents)
+    awkjet.write("out.parquet", {"lead": ak.firsts(jets)})
+    lead = ak.from_parquet("out.parquet").lead
+    assert ak.is_none(lead).tolist() == (ak.num(jets) == 0).tolist()
+    awkjet.write("out.root", {"J": jets})
+    assert columns_of("out.root", "J")["sd_mass"].tolist() == jets.sd.mass.tolist()
+
+
+def test_chunks_may_differ_in_order_and_in_what_is_missing():
+    chunks = [
+        {"a": [1], "J": [[{"x": [1.5], "y": True}]]},
+        {"J": [[{"x": [2.5], "y": False}]], "a": [2]},
+        {"a": [None, 3], "J": [[], [{"x": [0.5], "y": True}]]},
+        {"a": [4], "J": [[{"x": [None, 1.5], "y": True}, None]]},
+        {"a": [5], "J": [[{"x": [3.5], "y": True}]]},
+    ]
+    awkjet.write("out.parquet", chunks)
+    found = ak.from_parquet("out.parquet")
+    for name in ("a", "J"):
+        assert found[name].tolist() == [x for chunk in chunks for x in chunk[name]]
+    assert sorted(path.name for path in Path().iterdir()) == ["in.root", "out.parquet"]
+
+
+def test_a_field_may_have_its_first_missing_value_late():
+    codes = ak.mask(EVENTS.pdgId, (np.arange(30) < 20) | (EVENTS.pt > 5))
+    branches = prefixed("P_", EVENTS) | {"P_pdgId": codes}
+    ak.to_parquet(ak.Array(branches), "in.parquet")
+    assert cluster("in.parquet", "out.parquet", *FAT, "--constituent-fields=pdgId") == 0
+    jets = awkjet.cluster(
+        awkjet.read("in.parquet"), R=0.8, min_pt=100, constituents=True
+    )
+    found = ak.from_parquet("out.parquet").jets.constituents.pdgId
+    assert ak.any(ak.is_none(found, axis=2))
+    assert found.tolist() == jets.constituents.pdgId.tolist()
+
+
+def test_a_table_may_clear_the_shared_ghosts():
+    Path("jets.toml").write_text(
+        'collection = "PFCands"\nghosts = "b=Truth"\n[jets.A]\n[jets.B]\nghosts = []'
+    )
+    assert cluster("in.root", "out.parquet", *FAT, "--config", "jets.toml") == 0
+    events = ak.from_parquet("out.parquet")
+    assert set(events.A.fields) - set(events.B.fields) == {"n_b", "b_index"}

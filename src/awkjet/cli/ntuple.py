@@ -68,7 +68,8 @@ class JetChoice:
     def try_out(self, threads: int | None) -> None:
         """Mistakes in the options show here, where they are not blamed on a file."""
         nothing = awkjet.as_particles(np.empty((0, 0, 4)))
-        labels = [*self.observables, *(f"n_{label}" for label in self.ghosts)]
+        labels = [*self.observables]
+        labels += [x for label in self.ghosts for x in (f"n_{label}", f"{label}_index")]
         for label in labels:
             if labels.count(label) > 1 or (
                 label not in ("rapidity", *HIDDEN_BY_VECTOR)

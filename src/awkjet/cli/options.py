@@ -232,9 +232,8 @@ def _observable_options(words: list[str]) -> dict[str, dict[str, Any]]:
 def _ghosts(words: list[str]) -> dict[str, GhostLabel]:
     found: dict[str, GhostLabel] = {}
     # A comma starts another collection, unless a PDG code follows it.
-    for word in (
-        re.split(r"\s*,\s*(?![-+\d\s])", ",".join(words).strip(", ")) if words else ()
-    ):
+    text = ",".join(words).strip(", ")
+    for word in re.split(r"\s*,\s*(?![-+\d\s])", text) if text else ():
         match = re.fullmatch(r"(?:(\w+)\s*=\s*)?(.+?)(?:\s*:([-+\d,\s]+))?", word)
         if not match:
             raise InputError(

@@ -108,6 +108,17 @@ def _are_our_jets(array: ak.Array) -> bool:
     return any(records.parameter(ROLE) == JET for records in records_in(array.layout))
 
 
+def _with_stored_jets(records: ak.Array) -> ak.Array:
+    """Also those within other records, such as subjets. A missing jet stays missing."""
+
+    def convert(layout: Any, continuation: Any, **_: Any) -> Any:
+        if layout.is_record and layout.parameter(ROLE) == JET:
+            return as_stored_jets(ak.Array(continuation())).layout
+        return None
+
+    return ak.transform(convert, ak.to_packed(records))
+
+
 def _unit_of(arrays: Iterable[ak.Array]) -> str | None:
     units = {array.attrs.get("unit") for array in arrays if array.fields} - {None}
     if len(units) > 1:
@@ -123,7 +134,7 @@ def _rows(
         _unit_of([*first.values(), *chunk.values()])
         yield Rows(
             {
-                name: as_stored_jets(values) if _are_our_jets(values) else values
+                name: _with_stored_jets(values)
                 for name, values in chunk.items()
                 if values.fields
             },

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import awkward as ak
@@ -41,16 +41,18 @@ def refusal(verb: str, name: str, cause: str) -> ValueError:
     )
 
 
-def storable(name: str, values: ak.Array, verb: str = "write") -> ak.Array:
+def storable(name: str, values: ak.Array) -> ak.Array:
     found = list(leaves(values.type.content))
     if not found and "unknown" in str(values.type):  # of lists that are all empty
         return storable(
             name, ak.values_astype(values, np.float64, including_unknown=True)
         )
     if cause := obstacle(name, found[0].type if found else str(values.type.content)):
-        raise refusal(verb, name, cause)
+        raise refusal("write", name, cause)
     if has_options(values := tightened(values)):
-        raise refusal(verb, name, "values are missing, which ak.fill_none can replace")
+        raise refusal(
+            "write", name, "values are missing, which ak.fill_none can replace"
+        )
     return values
 
 
@@ -58,25 +60,40 @@ def branches_of(name: str, records: ak.Array) -> Iterator[Branch]:
     """For a list of records for each entry, or for one record, such as the missing momentum."""
     if records.ndim > 2:
         raise refusal("write", name, "it has nested lists")
-    fields = dict(_unnested(records, records.ndim))
+    fields = _distinct(name, _unnested(records, records.ndim))
     if records.ndim == 1:
         for field, values in fields.items():
             yield from _column(f"{name}_{field}", values)
         return
     if ak.any(ak.is_none(records)):
         raise refusal("write", name, "some entries' lists are missing")
-    tables: dict[str, dict[str, ak.Array]] = {}
+    tables: dict[str, list[tuple[str, ak.Array]]] = {}
     for field, values in fields.items():
         values = ak.from_regular(values, axis=1)  # noqa: PLW2901
         if values.ndim == 2:
             yield Branch(f"{name}_{field}", _numbers(f"{name}_{field}", values), name)
         elif values.fields:
-            tables.setdefault(table_name(field), {}).update(_unnested(values, 3))
+            tables.setdefault(table_name(field), []).extend(_unnested(values, 3))
         else:
             column = "candIdx" if field.endswith(_INDEX) else "value"
-            tables.setdefault(table_name(field), {})[column] = values
+            tables.setdefault(table_name(field), []).append((column, values))
     for table, columns in tables.items():
-        yield from _index_table(name, table, columns)
+        yield from _index_table(name, table, _distinct(name + table, columns))
+
+
+def clash(branch: str) -> ValueError:
+    return ValueError(f"two different columns would be the branch {branch}: rename one")
+
+
+def _distinct(
+    owner: str, columns: Iterable[tuple[str, ak.Array]]
+) -> dict[str, ak.Array]:
+    found = {}
+    for name, values in columns:
+        if name in found:
+            raise clash(f"{owner}_{name}")
+        found[name] = values
+    return found
 
 
 def table_name(field: str) -> str:

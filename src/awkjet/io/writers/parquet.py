@@ -1,6 +1,7 @@
 """Parquet, with one column for each collection and for each kept branch."""
 
-from collections.abc import Collection, Iterable, Mapping
+import itertools
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -27,21 +28,73 @@ def write_rows(
     path: Path, chunks: Iterable[Rows], metadata: Mapping[str, object]
 ) -> None:
     """Write each chunk of entries as it arrives."""
-    first: dict[str, Any] = {}
+    records = _as_records(chunks)
+    first = next(records)
+    written: Iterable[ak.Array] = [first]
+    like, wider = first[:0], list[ak.Array]()
 
-    def as_records(rows: Rows) -> ak.Array:
-        columns = {name: x.layout for name, x in (rows.collections | rows.kept).items()}
-        records = ak.Array(columns)
-        if not first:
-            first.update({name: records[name].type.content for name in columns})
+    def while_they_fit() -> Iterator[ak.Array]:
+        for chunk in records:
+            if _common_type(like, chunk) != like.type.content:
+                wider.append(chunk)
+                return
+            yield chunk
+
+    # A column whose first missing value comes late needs another type in the whole file.
+    for attempt in itertools.count():
+        _write(path, like, itertools.chain(written, while_they_fit()), metadata)
+        if not wider:
+            return
+        earlier = path.rename(path.with_suffix(f".{attempt}"))
+        like = ak.enforce_type(like, _common_type(like, wider[0]))
+        written = itertools.chain(_taken_from(earlier), [wider.pop()])
+
+
+def _as_records(chunks: Iterable[Rows]) -> Iterator[ak.Array]:
+    """With the columns in one order, and types that differ only in what may be missing."""
+    first: dict[str, str] = {}
+    for rows in chunks:
+        columns = rows.collections | rows.kept
+        types = {name: _without_options(x) for name, x in columns.items()}
+        check_alike(first := first or types, types)
+        yield ak.to_packed(ak.Array({name: columns[name].layout for name in first}))
+
+
+def _without_options(values: ak.Array) -> str:
+    def unwrap(layout: Any, continuation: Any, **_: Any) -> Any:
+        return continuation().content if layout.is_option else None
+
+    return str(ak.transform(unwrap, values[:0]).type.content)
+
+
+def _common_type(like: ak.Array, chunk: ak.Array) -> Any:
+    if like.type.content == chunk.type.content:
+        return like.type.content
+    return ak.concatenate([like, chunk[:0]]).type.content
+
+
+def _taken_from(path: Path) -> Iterator[ak.Array]:
+    """Its row groups. It is deleted after the last."""
+    for group in range(ak.metadata_from_parquet(path)["num_row_groups"]):
+        yield ak.from_parquet(path, row_groups=[group])
+    path.unlink()
+
+
+def _write(
+    path: Path,
+    like: ak.Array,
+    chunks: Iterable[ak.Array],
+    metadata: Mapping[str, object],
+) -> None:
+    def prepared(chunk: ak.Array) -> ak.Array:
+        if chunk.type.content != like.type.content:
+            chunk = ak.enforce_type(chunk, like.type.content)
         # Arrow's types say how the values were laid out in memory, and must not vary.
-        packed = _in_one_layout(records)
-        check_alike(first, {name: records[name].type.content for name in columns})
-        return ak.Array(packed, attrs={"awkjet": metadata})
+        return ak.Array(_in_one_layout(chunk), attrs={"awkjet": metadata})
 
     try:
         ak.to_parquet_row_groups(
-            map(as_records, chunks),
+            map(prepared, chunks),
             path,
             parquet_extra_options={"write_page_checksum": True},
         )

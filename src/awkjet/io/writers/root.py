@@ -99,20 +99,19 @@ def _branches(
     branches = dict(
         zip(_IDENTIFIERS, map(ak.Array, (ones, ones, entries)), strict=True)
     )
-    branches |= {name: flat.storable(name, x, "keep") for name, x in rows.kept.items()}
-    counters, counted = {}, set()
+    branches |= {name: flat.storable(name, x) for name, x in rows.kept.items()}
+    counters = {}
 
     def add(name: str, values: ak.Array) -> None:
         # Such as the nConstituents of stored jets that have been given their constituents.
         if name in branches and not ak.array_equal(
             branches[name], values, dtype_exact=False, check_parameters=False
         ):
-            raise ValueError(
-                f"two different columns would be the branch {name}: rename one"
-            )
+            raise flat.clash(name)
         branches[name] = values
 
     for owner, records in rows.collections.items():
+        counted = set()
         for name, values, collection in flat.branches_of(owner, records):
             if collection and collection not in counted:  # coffea needs this name
                 add(f"n{collection}", ak.values_astype(ak.num(values), np.int32))
