@@ -55,6 +55,7 @@ def test_les_houches(tmp_path):
     "change",
     [
         lambda x: x.replace("\n", "\r\n"),
+        lambda x: x.replace("</init>", "</init><!-- next: <event> -->"),
         lambda x: '\ufeff<?xml version="1.0"?>\n' + x,
         lambda x: x.replace(
             "<header>", "<!-- a --><!-- b --><header> ptj < 20 & <event> "
@@ -75,6 +76,16 @@ def test_les_houches_as_generators_write_it(change, read_lhe):
         read_lhe(change(LHE), keep="weight*").tolist()
         == read_lhe(LHE, keep="weight*").tolist()
     )
+
+
+@pytest.mark.parametrize(
+    "old_style", ["<weight>2</weight>", "#new weight,renfact 2.0 1"]
+)
+def test_weights_that_pylhe_would_pass_over(old_style, read_lhe):
+    text = LHE.replace("<rwgt>", f"{old_style}\n<rwgt>")
+    assert read_lhe(text, keep="weight").weight[1] == 1.5
+    with pytest.raises(ValueError, match="weights that the header does not declare"):
+        read_lhe(text, keep="weights")
 
 
 def test_joined_and_empty_les_houches_files(read_lhe):

@@ -252,6 +252,9 @@ def test_bad_configs(content, options, message, capfd):
         ),
         ("--observables tau1 --observable-options trim.R=0.1", "would have no effect"),
         ("--constituent-fields pgdId", "the closest are pdgId"),
+        ("--flavour b", "as in ifn:b"),
+        ("--flavour ifn:b --flavour-options alfa=1", "unknown option of ifn 'alfa'"),
+        ("--flavour sdf:b --recombination pt", "leave out --recombination"),
         ("--ghosts b=Hadron", "no collection 'Hadron'"),
         ("--particle-min-pt -1", "--particle-min-pt must be at least 0"),
     ],
@@ -273,6 +276,49 @@ def test_a_near_miss_gets_a_hint(typed, meant, capfd):
     with pytest.raises(SystemExit, match="2"):
         cluster("in.root", "out.root", *typed.split())
     assert f"did you mean '{meant}'?" in capfd.readouterr().err
+
+
+@each_format
+@pytest.mark.parametrize(
+    "kind", [awkjet.IFN, awkjet.CMP, awkjet.GHS, awkjet.SDF, awkjet.NetFlavour]
+)
+def test_flavours_charges_and_order(kind, suffix):
+    named = {"PID" if x == "pdgId" else x.title(): EVENTS[x] for x in EVENTS.fields}
+    write_root("named.root", t=prefixed("P.", ak.zip(named)))
+    options = f"""--flavour {kind.name.upper()}:sU --flavour-options Modulo_2=True --name J
+        --min-E 150 --order e --observables jet_charge,n_sd"""
+    assert cluster("named.root", f"out{suffix}", *options.split()) == 0
+    flavour = kind("su", modulo_2=True)
+    jets = awkjet.cluster(
+        EVENTS, min_E=150, order="E", flavour=flavour, constituents=True
+    )
+    expected = plain(jets) | {"net_s": jets.net_s, "net_u": jets.net_u}
+    expected["jet_charge"] = awkjet.jet_charge(jets.constituents)
+    expected["n_SD"] = awkjet.iterated_soft_drop(jets.constituents, R0=0.4)
+    assert_columns(columns_of(f"out{suffix}", "J"), expected)
+
+
+def test_flavour_from_counts_in_a_config(capfd):
+    counts = prefixed("P_") | {
+        "P_nb": [[1, 0, 1], [], [0]],
+        "P_nc": [[0, -1, 0], [], [1]],
+    }
+    write_root("counts.root", t=counts)
+    Path("jets.toml").write_text(
+        '[jets.J]\nflavour = "net:bc"\nflavour_options.counts = ["nb", "nc"]'
+    )
+    assert cluster("counts.root", "out.parquet", "--config", "jets.toml") == 0
+    events = ak.from_parquet("out.parquet")
+    assert (events.J.net_b.tolist(), events.J.net_c.tolist()) == (
+        [[2, 0], [], [0]],
+        [[0, -1], [], [1]],
+    )
+    assert events.attrs["awkjet"]["flavour"]["counts"] == ["nb", "nc"]
+    message = refused(Path(), capfd, "counts.root", "b.root", "--flavour", "ifn:b")
+    assert (
+        "no field pdgId, only nb, nc: name that of their PDG codes, as in --flavour-options"
+        in message
+    )
 
 
 def test_typed_values_ignore_case():

@@ -16,7 +16,7 @@ from awkjet._checks import check_count
 from awkjet.cli import options
 from awkjet.cli.config import read_config
 from awkjet.cli.jobs import Job, run_here, run_on_dask
-from awkjet.cli.ntuple import JetChoice, makers_for
+from awkjet.cli.ntuple import JetOptions, makers_for
 from awkjet.cli.outputs import Output, Share, plan_outputs, template_of
 from awkjet.errors import Argument, InputError, pieces_of
 from awkjet.io.entries import entry_range, loaders_in
@@ -101,7 +101,7 @@ def run(arguments: argparse.Namespace) -> None:
     )
 
 
-def _choose(arguments: argparse.Namespace) -> tuple[list[JetChoice], list[str]]:
+def _choose(arguments: argparse.Namespace) -> tuple[list[JetOptions], list[str]]:
     """The collections of jets, and the patterns of the branches to keep."""
     given, keep = options.given_in(arguments), arguments.keep
     if arguments.config is None:
@@ -123,7 +123,7 @@ def _choose(arguments: argparse.Namespace) -> tuple[list[JetChoice], list[str]]:
 
 def _tried(
     name: str | None, given: dict[str, object], arguments: argparse.Namespace
-) -> JetChoice:
+) -> JetOptions:
     choice = options.choice_of(name, given, arguments.unit)
     gc.disable()  # Numba starts now, and a third of that time would go on collections
     try:
@@ -133,7 +133,7 @@ def _tried(
     return choice
 
 
-def _shares(inputs: list[Input], choices: list[JetChoice]) -> list[Share]:
+def _shares(inputs: list[Input], choices: list[JetOptions]) -> list[Share]:
     sources, makers = zip(
         *(makers_for(choice, inputs) for choice in choices), strict=True
     )
@@ -196,7 +196,7 @@ def _write(
     return totals
 
 
-def _say_what_was_found(shares: list[Share], choices: list[JetChoice]) -> None:
+def _say_what_was_found(shares: list[Share], choices: list[JetOptions]) -> None:
     found = (dict.fromkeys(map(_describe, share.sources)) for share in shares)
     for what, files in collections.Counter(x for some in found for x in some).items():
         print(f"Found {what}: {_count(files, 'file')}")

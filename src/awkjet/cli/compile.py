@@ -66,13 +66,26 @@ COMMON: dict[str, _Call] = {
 }
 FURTHER: dict[str, _Call] = {
     "SISCone": _each(awkjet.cluster, "algorithm", "siscone", "siscone_spherical"),
-    "other schemes": _each(awkjet.cluster, "recombination", "pt", "WTA_modp"),
+    "other schemes": _each(awkjet.cluster, "recombination", "pt", "WTA_modp", "E0"),
     "variable R": lambda p: awkjet.cluster(p, awkjet.VariableR(30, 0.1, 1)),
     "other areas": _each(
         awkjet.jet_median, "area", "active", "voronoi", max_rapidity=2
     ),
     "ghost association": lambda p: awkjet.cluster(p, ghosts={"ghosts": p}),
-    "thrust": awkjet.thrust,
+    "event shapes": lambda p: (awkjet.hemispheres(p), awkjet.sphericity(p)),
+    "recursive groomers": lambda p: [
+        find(p)
+        for find in (
+            awkjet.recursive_soft_drop,
+            awkjet.iterated_soft_drop,
+            awkjet.dynamical_grooming,
+        )
+    ],
+    "Lund trees and e+e- planes": lambda p: (awkjet.lund_tree(p), awkjet.ee_lund(p)),
+    "binned correlators and charges": lambda p: (
+        _each(awkjet.eec, "measure", "pt_R", "E_theta", bins=[0, 1])(p),
+        awkjet.jet_charge(p, charge="pdgId"),
+    ),
     "JADE": lambda p: awkjet.cluster(p, "jade", n_jets=2),
     "Valencia": lambda p: awkjet.cluster(p, awkjet.Valencia(1, 1)),
     "e+e- Cambridge": lambda p: awkjet.cluster(p, awkjet.EECambridge(0.01)),

@@ -15,12 +15,14 @@ import awkjet
 from awkjet._arrays.outward.behavior import HIDDEN_BY_VECTOR, is_taken
 from awkjet._recognition.coordinates import is_reserved
 from awkjet.errors import Argument, InputError
-from awkjet.io.naming import matching
+from awkjet.io.naming import listed, matching, spelled
 from awkjet.io.particles import Recipe, with_methods
 from awkjet.io.readers.table import Columns, tightened
 from awkjet.io.sources import Input, Source, Wanted, choose_sources
 from awkjet.io.writers import as_stored_jets, with_nan
+from awkjet.substructure.names import Catalogue
 
+_CODES = "pdgId"
 _COORDINATES = ("pt", "eta", "phi", "mass", "px", "py", "pz", "E", "rapidity")
 
 
@@ -30,11 +32,12 @@ class GhostLabel(NamedTuple):
 
 
 @dataclass(frozen=True)
-class JetChoice:
+class JetOptions:
     name: str | None  # None for the output format's default
     wanted: Wanted
     definition: awkjet.Definition
     clustering: dict[str, Any]  # further arguments of `cluster`
+    flavour: awkjet.Flavour | None
     constituents: bool
     constituent_fields: list[str]
     observables: dict[str, str]  # by label
@@ -51,7 +54,8 @@ class JetChoice:
             **{
                 key: getattr(self.wanted, key) for key in ("columns", "mass", "counter")
             },
-            **{x.name: getattr(self, x.name) for x in dataclasses.fields(self)[5:]},
+            **{x.name: getattr(self, x.name) for x in dataclasses.fields(self)[6:]},
+            "flavour": self.flavour and self.flavour.to_dict(),
             "ghosts": {label: ghost._asdict() for label, ghost in self.ghosts.items()},
         }
         return {
@@ -65,9 +69,25 @@ class JetChoice:
             },
         }
 
+    def needed_fields(self) -> list[str]:
+        """Of the particles, by the names that the calls will ask for."""
+        flavour, catalogue = (
+            self.flavour,
+            Catalogue(None, self.R0, self.observable_options),
+        )
+        if self.observables:
+            catalogue.entries(self.observables)
+        names = [name for task in catalogue.tasks for name in task.fields]
+        return [
+            *names,
+            *(flavour.counts or [flavour.codes or _CODES] if flavour else ()),
+        ]
+
     def try_out(self, threads: int | None) -> None:
         """Mistakes in the options show here, where they are not blamed on a file."""
         nothing = awkjet.as_particles(np.empty((0, 0, 4)))
+        for name in self.needed_fields():
+            nothing[name] = 0
         labels = [*self.observables]
         labels += [x for label in self.ghosts for x in (f"n_{label}", f"{label}_index")]
         for label in labels:
@@ -96,6 +116,7 @@ class JetChoice:
             self.definition,
             constituents=bool(self.constituents or self.observables or fields),
             ghosts=ghosts or None,
+            flavour=self.flavour,
             threads=threads,
             **self.clustering,
         )
@@ -127,11 +148,12 @@ class JetChoice:
 
 @dataclass(frozen=True)
 class Maker:
-    """A `JetChoice` for one file: all that a worker needs."""
+    """A `JetOptions` for one file: all that a worker needs."""
 
-    choice: JetChoice
+    choice: JetOptions
     recipe: Recipe
     fields: list[str]  # of the constituents
+    needed: dict[str, str]  # the file's name for each of the `JetOptions.needed_fields`
     ghosts: dict[str, Recipe]
 
     @property
@@ -149,6 +171,9 @@ class Maker:
         for name in set(self.recipe.fields) - set(self.recipe.collection.shared_fields):
             if "float" not in str(particles[name].type):
                 particles[name] = ak.values_astype(particles[name], np.float64)
+        for name, own in self.needed.items():
+            if name != own:
+                particles[name] = particles[own]
         ghosts = {label: self._ghosts(label, columns) for label in self.ghosts}
         return choice.jets(particles, ghosts, self.fields, threads)
 
@@ -164,7 +189,7 @@ class Maker:
 
 
 def makers_for(
-    choice: JetChoice, inputs: list[Input]
+    choice: JetOptions, inputs: list[Input]
 ) -> tuple[list[Source], list[Maker]]:
     """For each input, the particles' source and how to make the jets."""
     sources = choose_sources(inputs, choice.wanted)
@@ -180,12 +205,39 @@ def makers_for(
         known = [*_COORDINATES, *chosen.fields]
         problem = f"{source.file}: {chosen.name or 'the collection'} has no field"
         fields = matching(problem, choice.constituent_fields, known)
-        stored = tuple(name for name in fields if name not in _COORDINATES)
-        recipe = dataclasses.replace(source.recipe, fields=stored)
+        needed = {name: _own_name(name, source) for name in choice.needed_fields()}
+        stored = [
+            *(name for name in fields if name not in _COORDINATES),
+            *needed.values(),
+        ]
+        recipe = dataclasses.replace(source.recipe, fields=tuple(dict.fromkeys(stored)))
         makers.append(
-            Maker(choice, recipe, fields, {k: v[number] for k, v in ghosts.items()})
+            Maker(
+                choice,
+                recipe,
+                fields,
+                needed,
+                {k: v[number] for k, v in ghosts.items()},
+            )
         )
     return sources, makers
+
+
+def _own_name(name: str, source: Source) -> str:
+    """Such as Delphes' Charge for charge, and its PID for pdgId."""
+    chosen = source.recipe.collection
+    if name == _CODES and chosen.labels.code_is_certain:
+        return str(chosen.labels.code)
+    if (own := spelled(name, chosen.fields)) not in chosen.fields:
+        raise InputError(
+            f"{source.file}: the particles have no field {name}, only {listed(chosen.fields)}",
+            *[
+                ": name that of their PDG codes, as in ",
+                Argument("flavour_options", "codes=id"),
+            ]
+            * (name == _CODES),
+        )
+    return own
 
 
 def _ghost_recipes(

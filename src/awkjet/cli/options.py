@@ -1,4 +1,4 @@
-"""The options that say what one collection of jets is, and the `JetChoice` that they make."""
+"""The options that say what one collection of jets is, and the `JetOptions` that they make."""
 
 from __future__ import annotations
 
@@ -12,10 +12,11 @@ from collections.abc import Mapping
 from typing import Any
 
 import awkjet
-from awkjet._checks import check_number
+from awkjet._checks import check_choice, check_number
 from awkjet._recognition.stated import check_columns
-from awkjet.cli.ntuple import GhostLabel, JetChoice
+from awkjet.cli.ntuple import GhostLabel, JetOptions
 from awkjet.definitions.base import BY_NAME
+from awkjet.definitions.flavour import FLAVOURS
 from awkjet.errors import Argument, InputError
 from awkjet.io.sources import Wanted
 from awkjet.substructure.names import spelled_option, standard_spelling
@@ -52,6 +53,8 @@ _PARTICLES: dict[str, dict[str, Any]] = {
 # Arguments of `cluster`.
 _CLUSTERING: dict[str, dict[str, Any]] = {
     "min_pt": {"type": float, "help": "drop softer jets (default: 0)"},
+    "min_E": {"type": float, "help": "drop jets with less energy"},
+    "order": {"help": "of the jets: by falling pt (default) or E"},
     "n_jets": {"type": int, "help": "exclusive jets: stop at this many"},
     "dcut": {"type": float, "help": "exclusive jets: stop at this distance"},
     "ycut": {"type": float, "help": "the same over Q^2; or ee_cambridge's resolution"},
@@ -78,6 +81,15 @@ _COLUMNS: dict[str, dict[str, Any]] = {
         **SEVERAL,
         "metavar": "FUNCTION.ARGUMENT=VALUE",
         "help": "as in soft_drop.z_cut=0.2",
+    },
+    "flavour": {
+        "metavar": "ALGORITHM:QUARKS",
+        "help": f"as in ifn:b or cmp:bc, with one of {', '.join(FLAVOURS)}",
+    },
+    "flavour_options": {
+        **SEVERAL,
+        "metavar": "NAME=VALUE",
+        "help": "as in alpha=1,modulo_2=true",
     },
     "ghosts": {
         **SEVERAL,
@@ -116,7 +128,7 @@ def given_in(arguments: argparse.Namespace) -> dict[str, Any]:
 
 def choice_of(
     name: str | None, given: Mapping[str, Any], unit: str | None
-) -> JetChoice:
+) -> JetOptions:
     if name is not None and not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", name):
         raise InputError(
             Argument("name"), f" must be a letter, then letters or digits, not {name!r}"
@@ -127,6 +139,7 @@ def choice_of(
         "R0": "observables",
         "observable_options": "observables",
         "ghost_min_pt": "ghosts",
+        "flavour_options": "flavour",
     }.items():
         if option in given and needed not in given:
             raise InputError(
@@ -139,11 +152,14 @@ def choice_of(
     }
     wanted = {key: given[key] for key in Wanted._fields if key in given}
     wanted["columns"] = _columns(split(given.get("columns", [])))
-    return JetChoice(
+    return JetOptions(
         name,
         Wanted(**wanted, unit=unit),
         definition,
         clustering,
+        _flavour(given["flavour"], split(given.get("flavour_options", [])))
+        if "flavour" in given
+        else None,
         constituents=given.get("constituents", True),
         constituent_fields=split(given.get("constituent_fields", [])),
         observables=observables,
@@ -221,12 +237,41 @@ def _observable_options(words: list[str]) -> dict[str, dict[str, Any]]:
                 f" takes soft_drop.z_cut=0.2, not {word!r}",
             )
         function, argument = spelled_option(match[1], match[2])
-        try:
-            value = tomllib.loads(f"value = {match[3].lower()}")["value"]
-        except tomllib.TOMLDecodeError:
-            value = match[3]
-        options.setdefault(function, {})[argument] = value
+        options.setdefault(function, {})[argument] = _value(match[3])
     return options
+
+
+def _flavour(typed: str, words: list[str]) -> awkjet.Flavour:
+    name, _, species = typed.partition(":")
+    if not species:
+        raise InputError(
+            Argument("flavour"),
+            f" takes an algorithm and quarks, as in ifn:b, not {typed!r}",
+        )
+    kind = FLAVOURS[
+        check_choice("flavour algorithm", name, FLAVOURS, {"NetFlavour": "net"})
+    ]
+    known, parameters = (
+        [x.name for x in dataclasses.fields(kind) if x.kw_only],
+        dict[str, Any](),
+    )
+    for word in words:
+        key, _, text = (part.strip() for part in word.partition("="))
+        key = check_choice(f"option of {kind.name}", key, known)
+        # A TOML list gives the same key again and again.
+        is_list = key == "counts"
+        parameters[key] = (
+            [*parameters.get(key, []), *text.split("+")] if is_list else _value(text)
+        )
+    return kind(species, **parameters)
+
+
+def _value(text: str) -> Any:
+    """A number, true or false, or else the text."""
+    try:
+        return tomllib.loads(f"value = {text.lower()}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text
 
 
 def _ghosts(words: list[str]) -> dict[str, GhostLabel]:

@@ -21,7 +21,7 @@ from awkjet._kernels.compiler.simd import (
     store,
 )
 from awkjet._kernels.elementary import PI, sin_cos
-from awkjet._kernels.flavour.pool import Metric, Pool, Site, new_pool
+from awkjet._kernels.flavour.pool import Member, Metric, Pool, new_pool
 from awkjet._kernels.flavour.species import Flavours
 from awkjet._kernels.history import BEAM, EventHistory
 from awkjet._kernels.kinematics import delta_r_squared, pt_squared
@@ -151,17 +151,17 @@ class SuppressingFinder(Finder):
     @outline
     def _search(self, measure: Measure, slot: int) -> None:
         pool, nearest = self.pool, Nearest(splat(math.inf), splat(UNKNOWN))
-        site = pool.site(slot)
+        member = pool.member(slot)
         for at in range(0, pool.count, WIDTH):
             wanted = pool.others_from(at, slot) & pool.cancelling_from(at, slot)
             if any_of(wanted):
-                distance = self._distance(measure, site, pool.sites_from(at))
+                distance = self._distance(measure, member, pool.members_from(at))
                 distance = select(wanted, distance, math.inf)
                 nearest = improved(nearest, distance, load(pool.node, at))
         pool.key[slot], pool.partner[slot] = best_of(nearest)
 
     @inline
-    def _distance(self, measure: Measure, a: Site, b: Site) -> Vec:
+    def _distance(self, measure: Measure, a: Member, b: Member) -> Vec:
         apart = delta_r_squared(a.y, a.phi, b.y, b.phi)
         stretch = select(apart > 0.0, self.pool.metric.omega_squared(a, b) / apart, 1.0)
         kappa = (a.pt2 + b.pt2) / (2.0 * self.settings.a * self.highest) * sqrt(stretch)

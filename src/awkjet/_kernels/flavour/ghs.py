@@ -33,7 +33,7 @@ from awkjet._kernels.compiler.simd import (
     total,
 )
 from awkjet._kernels.elementary import exp
-from awkjet._kernels.flavour.pool import Metric, Pool, Site, new_pool
+from awkjet._kernels.flavour.pool import Member, Metric, Pool, new_pool
 from awkjet._kernels.flavour.species import OPPOSITE, Flavours
 from awkjet._kernels.history import BEAM, EventHistory, History
 from awkjet._kernels.kinematics import is_zero
@@ -124,12 +124,12 @@ class DressingFinder(Finder):
     @outline
     def _search(self, slot: int) -> None:
         self.scratch.check_stop()
-        pool, owner, site = self.pool, self.pool.owner[slot], self.pool.site(slot)
+        pool, owner, member = self.pool, self.pool.owner[slot], self.pool.member(slot)
         is_flavoured = pool.is_flavoured(slot)
         if owner == _NO_OWNER:
-            alone = self._beam_distance(site)
+            alone = self._beam_distance(member)
         else:
-            alone = pool.metric.distance(site, self.jets.site(owner - 1))
+            alone = pool.metric.distance(member, self.jets.member(owner - 1))
         nearest = Nearest(splat(min(alone, 1e307)), splat(BEAM))
         for at in range(0, pool.count, WIDTH):
             wanted = load(pool.owner, at) == owner
@@ -139,26 +139,28 @@ class DressingFinder(Finder):
                 )
             wanted = wanted & pool.others_from(at, slot)
             distance = select(
-                wanted, pool.metric.distance(site, pool.sites_from(at)), math.inf
+                wanted, pool.metric.distance(member, pool.members_from(at)), math.inf
             )
             nearest = improved(nearest, distance, load(pool.node, at))
         pool.key[slot], pool.partner[slot] = best_of(nearest)
 
     @inline
-    def _beam_distance(self, site: Site) -> float:
+    def _beam_distance(self, member: Member) -> float:
         """As to an object with the pt that the jets have, as seen from the nearer beam."""
         forward = backward = splat(0.0)
         for at in range(0, self.jets.count, WIDTH):
-            jets, exists = self.jets.sites_from(at), count_from(at) < self.jets.count
+            jets, exists = self.jets.members_from(at), count_from(at) < self.jets.count
             pt = sqrt(jets.pt2)
-            faded = pt * exp(-abs(jets.y - site.y))
-            forward = forward + select(exists, select(jets.y < site.y, faded, pt), 0.0)
+            faded = pt * exp(-abs(jets.y - member.y))
+            forward = forward + select(
+                exists, select(jets.y < member.y, faded, pt), 0.0
+            )
             backward = backward + select(
-                exists, select(jets.y > site.y, faded, pt), 0.0
+                exists, select(jets.y > member.y, faded, pt), 0.0
             )
         beam = min(total(forward), total(backward))
         as_harder, as_softer = self.pool.metric.powers(beam * beam)
-        return max(site.as_harder, as_harder) * min(site.as_softer, as_softer)
+        return max(member.as_harder, as_harder) * min(member.as_softer, as_softer)
 
 
 @kernel

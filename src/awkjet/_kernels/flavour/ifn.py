@@ -76,9 +76,9 @@ def _merge(
         softer, harder = harder, softer
     slot = pool.slot_of[softer]
     if slot != GONE:
-        other = pool.metric.site(event.momentum(harder))
+        other = pool.metric.member(event.momentum(harder))
         chain[0], chain[1] = pool.slot_of[harder], slot
-        limits[1] = pool.metric.distance(pool.site(slot), other)
+        limits[1] = pool.metric.distance(pool.member(slot), other)
         _spend(pool, chain, limits)
     pool.release(softer)
     pool.release(harder)
@@ -106,7 +106,7 @@ def _spend(pool: Pool, chain: Indices, limits: Floats) -> None:
 
 @inline
 def _nearest_opposite(pool: Pool, slot: int, but: int) -> Nearest:
-    site, nearest = pool.site(slot), Nearest(splat(math.inf), splat(GONE))
+    member, nearest = pool.member(slot), Nearest(splat(math.inf), splat(GONE))
     for at in range(0, pool.count, WIDTH):
         wanted = (
             pool.others_from(at, slot)
@@ -114,7 +114,7 @@ def _nearest_opposite(pool: Pool, slot: int, but: int) -> Nearest:
             & (count_from(at) != but)
         )
         if any_of(wanted):
-            distance = pool.metric.distance(site, pool.sites_from(at))
+            distance = pool.metric.distance(member, pool.members_from(at))
             nearest = improved(
                 nearest, select(wanted, distance, math.inf), count_from(at)
             )

@@ -38,7 +38,7 @@ from awkjet._kernels.strategies.nearest import Nearest, best_of, improved
 _LARGEST_EXPONENT = 200.0  # so that Ω² is finite even along the beam
 
 
-class Site(NamedTuple):
+class Member(NamedTuple):
     """An object, with all the functions of it alone that a distance needs."""
 
     y: Vec
@@ -52,7 +52,7 @@ class Site(NamedTuple):
     as_softer: Vec  # pt^(2-α)
 
 
-_N_COLUMNS = len(Site._fields)
+_N_COLUMNS = len(Member._fields)
 
 
 class Metric(Struct):
@@ -62,13 +62,13 @@ class Metric(Struct):
     omega: float
 
     @outline
-    def site(self, p: Momentum) -> Site:
+    def member(self, p: Momentum) -> Member:
         (y, phi), pt2 = angles_of(p), pt_squared(p)
         rising = exp(max(min(self.omega * y, _LARGEST_EXPONENT), -_LARGEST_EXPONENT))
         inverse = 1.0 / sqrt(pt2)
         cosine, sine = (p.px * inverse, p.py * inverse) if pt2 > 0.0 else (1.0, 0.0)
         harder, softer = self.powers(pt2)
-        return Site(y, phi, pt2, rising, 1.0 / rising, cosine, sine, harder, softer)
+        return Member(y, phi, pt2, rising, 1.0 / rising, cosine, sine, harder, softer)
 
     @inline
     def powers(self, pt2: float) -> tuple[float, float]:
@@ -77,14 +77,14 @@ class Metric(Struct):
         return raised(pt2, 0.5 * self.alpha), raised(pt2, 1.0 - 0.5 * self.alpha)
 
     @inline
-    def omega_squared(self, a: Site, b: Site) -> Vec:
+    def omega_squared(self, a: Member, b: Member) -> Vec:
         """From differences, which keep their precision at small angles."""
         gap = (a.rising - b.rising) * (1.0 / self.omega)
         dx, dy = a.cosine - b.cosine, a.sine - b.sine
         return (gap * a.falling) * (gap * b.falling) + (dx * dx + dy * dy)
 
     @inline
-    def distance(self, a: Site, b: Site) -> Vec:
+    def distance(self, a: Member, b: Member) -> Vec:
         hardness = maximum(a.as_harder, b.as_harder) * minimum(a.as_softer, b.as_softer)
         return hardness * self.omega_squared(a, b)
 
@@ -99,8 +99,8 @@ class Pool(Struct):
     metric: Metric
     hand: Flavours
     count: int
-    stride: int  # of the columns in ``sites`` and ``net``
-    sites: Floats
+    stride: int  # of the columns in ``members`` and ``net``
+    members: Floats
     net: Indices
     node: Indices
     slot_of: Indices  # for each node so far, or GONE
@@ -127,9 +127,9 @@ class Pool(Struct):
 
     @outline
     def put(self, node: int, p: Momentum) -> int:
-        slot, site = self.count, self.metric.site(p)
+        slot, member = self.count, self.metric.member(p)
         for column in range(_N_COLUMNS):
-            self.sites[column * self.stride + slot] = site[column]
+            self.members[column * self.stride + slot] = member[column]
         for species in range(self.hand.n_species):
             self.net[species * self.stride + slot] = self.hand.net[species]
         self.hand.clear(0)
@@ -152,16 +152,16 @@ class Pool(Struct):
             self.hand.add(0, species, self.net[species * stride + slot])
             self.net[species * stride + slot] = self.net[species * stride + last]
         for column in range(_N_COLUMNS):
-            self.sites[column * stride + slot] = self.sites[column * stride + last]
+            self.members[column * stride + slot] = self.members[column * stride + last]
         self.key[slot], self.partner[slot] = self.key[last], self.partner[last]
         self.node[slot], self.owner[slot] = self.node[last], self.owner[last]
         self.slot_of[self.node[slot]] = slot
         self.slot_of[node], self.count = GONE, last
 
     @inline
-    def site(self, slot: int) -> Site:
-        x, n = self.sites[slot : len(self.sites)], self.stride
-        return Site(
+    def member(self, slot: int) -> Member:
+        x, n = self.members[slot : len(self.members)], self.stride
+        return Member(
             x[0],
             x[n],
             x[2 * n],
@@ -174,9 +174,9 @@ class Pool(Struct):
         )
 
     @inline
-    def sites_from(self, at: int) -> Site:
-        x, n = self.sites[at : len(self.sites)], self.stride
-        return Site(
+    def members_from(self, at: int) -> Member:
+        x, n = self.members[at : len(self.members)], self.stride
+        return Member(
             load(x, 0),
             load(x, n),
             load(x, 2 * n),
@@ -241,7 +241,7 @@ def new_pool(scratch: Scratch, metric: Metric, like: Flavours, capacity: int) ->
     hand.net = take(scratch, like.n_species, np.int32)
     pool.metric, pool.hand = metric, hand
     pool.stride = stride = (capacity + WIDTH) & -WIDTH
-    pool.sites = take(scratch, _N_COLUMNS * stride, np.float64)
+    pool.members = take(scratch, _N_COLUMNS * stride, np.float64)
     pool.net = take(scratch, like.n_species * stride, np.int32)
     pool.node = take(scratch, stride, np.int32)
     pool.slot_of = take(scratch, 2 * capacity, np.int32)

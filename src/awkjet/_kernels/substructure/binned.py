@@ -12,12 +12,13 @@ from awkjet._kernels.compiler import (
     Struct,
     inline,
     kernel,
+    new,
+    outline,
     take,
 )
 from awkjet._kernels.compiler.simd import (
     WIDTH,
     Vec,
-    count_from,
     load,
     load_up_to_end,
     maximum,
@@ -33,13 +34,15 @@ from awkjet._kernels.points import Points
 
 _MOST_CELLS = 1 << 12
 _MANTISSA_BITS = 52
+_COPIES = WIDTH
+_QUEUE = 512
 
 
 class Bins(Struct):
     """Finds a value's *slot*: the number of edges that are no larger.
 
-    A float's leading bits pick a cell, and a table has the slot at which each cell starts. A
-    bisection, which usually takes one step, covers the edges within the cell.
+    Floats order as their bits do. The leading bits pick a cell, and a table has the slot at which
+    each cell starts. A bisection, which usually takes one step, covers the edges within the cell.
     """
 
     edges: Floats  # and infinities after them
@@ -70,22 +73,47 @@ class Bins(Struct):
         )
 
     @inline
-    def slot_of(self, value: Vec) -> Vec:
+    def cell_of(self, value: Vec) -> Vec:
         cell = (to_bits(value) >> self.shift) - self.first_cell
-        slot, step = (
-            self.slots[maximum(minimum(cell, len(self.slots) - 1), 0)],
-            self.first_step,
-        )
-        while step:
-            slot = slot + select(value >= self.edges[slot + (step - 1)], step, 0)
-            step >>= 1
-        return slot
+        return maximum(minimum(cell, len(self.slots) - 1), 0)
+
+
+class _Histogram(Struct):
+    """Entries are queued by SIMD code, and added by a scalar loop, which beats scattering."""
+
+    bins: Bins
+    sums: Floats  # for each slot, _COPIES in a row: entries in turn need not wait for each other
+    count: int
+    values: Floats
+    cells: Indices
+    weights: Floats
 
     @inline
-    def fill(self, sums: Floats, value: Vec, weight: Vec) -> None:
-        """Each lane has a histogram of its own, so no two add to one place."""
-        places = self.slot_of(value) * WIDTH + count_from(0)
-        sums[places] = sums[places] + weight
+    def queue(self, value: Vec, weight: Vec, n: int) -> None:
+        """The first n of a vector, or all if it has fewer."""
+        store(self.values, self.count, value)
+        store(self.cells, self.count, self.bins.cell_of(value))
+        store(self.weights, self.count, weight)
+        self.count += min(n, WIDTH)
+        if self.count >= _QUEUE:
+            self.flush()
+
+    @outline
+    def flush(self) -> None:
+        edges, slots, first_step = (
+            self.bins.edges,
+            self.bins.slots,
+            self.bins.first_step,
+        )
+        sums, values, cells, weights = self.sums, self.values, self.cells, self.weights
+        for k in range(self.count):
+            slot, step = slots[cells[k]], first_step
+            while step > 1:
+                slot += select(values[k] >= edges[slot + step - 1], step, 0)
+                step >>= 1
+            slot += values[k] >= edges[slot]
+            sums[_COPIES * slot + (k & _COPIES - 1)] += weights[k]
+        self.count = 0
 
 
 @kernel
@@ -100,55 +128,53 @@ def fill_correlators(
     found: Floats,
 ) -> None:
     """Every ordered pair or triple, repeats included, adds its weights at its widest angle."""
-    n_bins, sums = (
-        bins.n_edges - 1,
-        take(scratch, WIDTH * (bins.n_edges + 1), np.float64),
+    histogram, n_bins = new(scratch, _Histogram), bins.n_edges - 1
+    histogram.bins, histogram.sums = (
+        bins,
+        take(scratch, _COPIES * (n_bins + 2), np.float64),
     )
+    histogram.values = take(scratch, _QUEUE + WIDTH, np.float64)
+    histogram.weights = take(scratch, _QUEUE + WIDTH, np.float64)
+    histogram.cells = take(scratch, _QUEUE + WIDTH, np.int32)
     row = take(scratch, len(weights) + WIDTH, np.float64)
     for number in range(len(offsets) - 1):
         start, own = offsets[number], 0.0
-        for slot in range(bins.n_edges + 1):
-            store(sums, WIDTH * slot, 0.0)
+        for slot in range(n_bins + 2):
+            store(histogram.sums, _COPIES * slot, 0.0)
         for i in range(start, offsets[number + 1]):
             scratch.check_stop()
             point, w = points.get(i), weights[i]
             own += w * w if n_points == 2 else w * w * w
             for at in range(start, i if w else start, WIDTH):
-                is_pair = count_from(at) < i
-                angle = select(
-                    is_pair, measure.distance(point, points.load_from(at)), 0.0
-                )
-                other = select(is_pair, load_up_to_end(weights, at), 0.0)
-                bins.fill(sums, angle, w * other * (2.0 if n_points == 2 else 3.0 * w))
-                if n_points == 3:
-                    bins.fill(sums, angle, 3.0 * w * other * other)
-                    store(row, at - start, angle)
+                angle = measure.distance(point, points.load_from(at))
+                other = load_up_to_end(weights, at)
+                orders = splat(2.0) if n_points == 2 else 3.0 * (w + other)
+                histogram.queue(angle, w * other * orders, i - at)
+                store(row, at - start, angle)
             if n_points == 3 and w:
-                _fill_triples(
-                    points, weights[0 : i + 1], start, row, measure, bins, sums
+                _queue_triples(
+                    points, weights[0 : i + 1], start, row, measure, histogram
                 )
-        bins.fill(sums, splat(0.0), select(count_from(0) == 0, own, 0.0))
+        histogram.queue(splat(0.0), splat(own), 1)
+        histogram.flush()
         for k in range(n_bins):
-            found[number * n_bins + k] = total(load(sums, WIDTH * (k + 1)))
+            found[number * n_bins + k] = total(load(histogram.sums, _COPIES * (k + 1)))
 
 
 @inline
-def _fill_triples(
+def _queue_triples(
     points: Points,
     weights: Floats,
     start: int,
     row: Floats,
     measure: Measure,
-    bins: Bins,
-    sums: Floats,
+    histogram: _Histogram,
 ) -> None:
     """Those of the last particle that has a weight here, whose angles are in the row."""
     i = len(weights) - 1
     for j in range(start + 1, i):
         point, w = points.get(j), 6.0 * weights[i] * weights[j]
         for at in range(start, j if w else start, WIDTH):
-            is_triple = count_from(at) < j
             third = measure.distance(point, points.load_from(at))
             widest = maximum(maximum(third, load(row, at - start)), row[j - start])
-            weight = select(is_triple, w * load_up_to_end(weights, at), 0.0)
-            bins.fill(sums, select(is_triple, widest, 0.0), weight)
+            histogram.queue(widest, w * load_up_to_end(weights, at), j - at)

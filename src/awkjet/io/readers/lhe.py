@@ -50,6 +50,10 @@ _DECLARED = re.compile(
     r"""<weight(?:\s[^>]*?\bid|info\s[^>]*?\bname)\s*=\s*["']([^"']*)"""
 )
 _GIVEN = re.compile(r"""<wgt\s[^>]*?\bid\s*=\s*["']([^"']*)""")
+_UNNAMED = re.compile(
+    r"<weight[\s>]|#new weight"
+)  # older ways, which pylhe passes over
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _WEIGHTS = re.compile(r"<(rwgt|weights)[\s>].*?</\1>", re.DOTALL)
 _FORTRAN_EXPONENT = re.compile(r"(?<=[\d.])[dD](?=[-+]?\d+[\s<])")
 _FRAME = """<LesHouchesEvents version="3.0"><header><initrwgt>{}</initrwgt></header><init>
@@ -117,7 +121,7 @@ def _texts(file: File) -> Generator[str, None, None]:
         entry = 0
         while True:
             *whole, text = text.split(_END)
-            for part in whole:
+            for part in (_COMMENT.sub("", x) if "<!--" in x else x for x in whole):
                 starts = [match.start() for match in _START.finditer(part)]
                 if len(starts) != 1:
                     raise damaged(
@@ -169,7 +173,7 @@ def _check_all_weights_known(block: _Block) -> None:
     known = set(block.weight_ids)
     for entry, event in enumerate(block.events, block.first_entry):
         unknown = set(map(html.unescape, set(_GIVEN.findall(event)) - known)) - known
-        if unknown or (not known and "</weights>" in event):
+        if unknown or _UNNAMED.search(event) or (not known and "</weights>" in event):
             raise UnreadableError(
                 block.file,
                 f"entry {entry} has weights that the header does not declare, which the "
