@@ -64,12 +64,12 @@ def assert_exact(momenta, values, axes):
 def test_equals_an_exhaustive_search(event):
     momenta, flat = event[:, :3], event[:, :3] * [1, 1, 0]
     shape, transverse = (find(events.batch([event])).tolist()[0] for find in BOTH)
-    assert (shape is None) == (not momenta.any())
-    assert (transverse is None) == (not flat.any())
-    if shape:
+    assert np.isnan(shape["thrust"]) == (not momenta.any())
+    assert np.isnan(transverse["thrust"]) == (not flat.any())
+    if momenta.any():
         values = list(shape.values())
         assert_exact(momenta, values[:3], values[3:])
-    if transverse:
+    if flat.any():
         values = list(transverse.values())
         assert_exact(flat, values[:2], values[2:])
 
