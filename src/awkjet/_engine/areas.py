@@ -8,14 +8,16 @@ from typing import ClassVar
 
 import numpy as np
 
+from awkjet._arrays.layouts import offsets_of
 from awkjet._arrays.marks import AREA_FIELDS
 from awkjet._arrays.outward.columns import Column
 from awkjet._engine.driver import Batch
 from awkjet._engine.ghost_sizes import GhostSizes
 from awkjet._engine.ghosts import JointEvents, ghost_scale
 from awkjet._kernels.areas import joint, lattice, replay, sums, voronoi
+from awkjet._kernels.areas.jet_ghosts import JetGhosts, note_owners
 from awkjet._kernels.areas.lattice import Lattice
-from awkjet._kernels.areas.sums import JetAreas, NodeAreas
+from awkjet._kernels.areas.sums import GhostTally, JetAreas, NodeAreas
 from awkjet._kernels.compiler import Floats, Ints
 from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.queries import Selection
@@ -24,6 +26,7 @@ from awkjet.definitions.areas import (
     AnyArea,
     GhostedArea,
     PassiveArea,
+    Range,
     VoronoiArea,
 )
 
@@ -80,7 +83,9 @@ class _Cells(AreaMethod):
         batch.run(voronoi.add_cells, batch.history, self._cell_radius, areas)
 
 
-class _Ghosted(AreaMethod):
+class GhostedMethod(AreaMethod):
+    """Lays ghosts, and finds the nodes that they join."""
+
     # The lattice's margin and guard, in units of R.
     MARGIN: ClassVar[float]
     GUARD: ClassVar[float]
@@ -91,40 +96,65 @@ class _Ghosted(AreaMethod):
         definition: Definition,
         radius: float,
         area: GhostedArea,
-        half_range: float,
+        empty_within: Range | None = None,
     ) -> None:
         super().__init__(definition, radius)
-        self._definition, self._area, self._half_range = definition, area, half_range
+        self._definition, self._area = definition, area
+        self._empty_within = empty_within
         self._sizes = GhostSizes(definition, radius, area.ghost_area)
+        self._span = _USUAL_SPAN + 2 * self.MARGIN * self.radius
+        if area.rapidity_range:
+            low, high = area.rapidity_range
+            self._sizes.check_span(high - low)
+            self._span, self._lone_area = min(self._span, high - low), 0.0
 
     def cost(self, counts: Ints) -> Floats:
         return self._cost(counts, self._sizes.coarsest)
 
     def _cost(self, counts: Ints, ghost_area: float) -> Floats:
-        span = _USUAL_SPAN + 2 * self.MARGIN * self.radius
-        n_ghosts = 2 * math.pi * span / ghost_area
+        n_ghosts = 2 * math.pi * self._span / ghost_area
         return self._area.repeats * (self.GHOST_COST * n_ghosts + counts)
 
     def lattices(self, ghost_area: float) -> Iterator[tuple[Lattice, float]]:
         """Each repeat's ghosts, and what one of them adds to the mean area."""
         # Ghosts further apart than R still sway their neighbours.
         unit = max(self.radius, math.sqrt(ghost_area))
+        reach = {}
+        if self._empty_within:
+            low, high = self._empty_within
+            reach = {"low": low - self.radius, "high": high + self.radius}
         for repeat in range(self._area.repeats):
             ghosts = Lattice(
-                **lattice.cells_of(ghost_area),
+                **lattice.cells_of(ghost_area, self._area.rapidity_range),
+                **reach,
                 margin=self.MARGIN * unit,
                 guard=self.GUARD * unit,
-                half_range=self._half_range and self._half_range + self.radius,
                 pt=ghost_scale(self._definition),
                 seed=self._area.seed,
                 repeat=repeat,
             )
             yield ghosts, ghosts.height * ghosts.width / self._area.repeats
 
-    def _add_to_nodes(self, batch: Batch, jets: Selection, areas: NodeAreas) -> None:
+    def ghosts_in(self, batch: Batch, jets: Selection) -> JetGhosts:
+        """The ghosts that make up each jet's area, which must have only one repeat."""
+        room = np.zeros(len(batch), np.int64)
+        for own, ghosts, _ in self._layers(batch, jets):
+            room += _patches_for(batch, own, ghosts).n_rows * ghosts.n_columns
+        found = JetGhosts.allocate(batch.history, jets, offsets_of(room))
+        batch.run(note_owners, batch.history, found)
+        self._add_to_nodes(batch, jets, found)
+        return found
+
+    def _layers(
+        self, batch: Batch, jets: Selection
+    ) -> Iterator[tuple[Selection, Lattice, float]]:
         for ghost_area, own in self._sizes.groups(batch.history, jets):
             for ghosts, share in self.lattices(ghost_area):
-                self._add_ghosts(batch, own, ghosts, share, areas)
+                yield own, ghosts, share
+
+    def _add_to_nodes(self, batch: Batch, jets: Selection, areas: GhostTally) -> None:
+        for own, ghosts, share in self._layers(batch, jets):
+            self._add_ghosts(batch, own, ghosts, share, areas)
 
     def _add_ghosts(
         self,
@@ -132,13 +162,13 @@ class _Ghosted(AreaMethod):
         jets: Selection,
         ghosts: Lattice,
         share: float,
-        areas: NodeAreas,
+        areas: GhostTally,
     ) -> None:
         """Add one set of ghosts, to those events that have jets."""
         raise NotImplementedError
 
 
-class _Replayed(_Ghosted):
+class _Replayed(GhostedMethod):
     MARGIN = GUARD = 1.0
     GHOST_COST = 0.1
 
@@ -148,14 +178,14 @@ class _Replayed(_Ghosted):
         jets: Selection,
         ghosts: Lattice,
         share: float,
-        areas: NodeAreas,
+        areas: GhostTally,
     ) -> None:
         measure = self._definition.measure()
         arguments = ghosts, measure.power, measure.scale, share, areas
         batch.run(replay.replay_ghosts, batch.history, jets, *arguments)
 
 
-class _Joint(_Ghosted):
+class _Joint(GhostedMethod):
     # Ghosts that cluster together feel the lattice's edge from afar. It biases no area
     # from 1.5 R away, and the chance that it changes one at all falls tenfold for each R.
     MARGIN = 2.5
@@ -172,25 +202,30 @@ class _Joint(_Ghosted):
         jets: Selection,
         ghosts: Lattice,
         share: float,
-        areas: NodeAreas,
+        areas: GhostTally,
     ) -> None:
-        patches = lattice.Patches.allocate(len(batch))
-        batch.run(lattice.choose_patches, ghosts, batch.history, jets, patches)
+        patches = _patches_for(batch, jets, ghosts)
         n_ghosts = patches.n_rows * ghosts.n_columns
         self._sizes.check_counts(n_ghosts)
         events = JointEvents(batch, self._definition, n_ghosts)
         lattice.write_patches(ghosts, patches, events.ghost_starts, events.particles)
         history, hosts = events.cluster()
         sums.add_hosted_ghosts(areas, events.offsets, events.particles, hosts, share)
-        if self._half_range:
-            arguments = self._half_range, share, 1 / self._area.repeats, areas
+        if self._empty_within and isinstance(areas, NodeAreas):
+            arguments = *self._empty_within, share, 1 / self._area.repeats, areas
             batch.run(joint.add_empty_jets, history, *arguments)
 
 
+def _patches_for(batch: Batch, jets: Selection, ghosts: Lattice) -> lattice.Patches:
+    patches = lattice.Patches.allocate(len(batch))
+    batch.run(lattice.choose_patches, ghosts, batch.history, jets, patches)
+    return patches
+
+
 def area_method(
-    definition: Definition, area: AnyArea, *, empty_within: float = 0.0
+    definition: Definition, area: AnyArea, *, empty_within: Range | None = None
 ) -> AreaMethod:
-    """With ``empty_within``, active ghosts cover that |y| and their own jets are counted."""
+    """With ``empty_within``, active ghosts cover that range, and their jets are counted."""
     if area.name not in definition.areas:
         remedy = (
             f"use {' or '.join(map(repr, definition.areas))}"
@@ -205,9 +240,15 @@ def area_method(
         return _Cells(definition, radius, area.radius_factor)
     if isinstance(area, PassiveArea):
         # With p > 0 a lone ghost goes first, to the nearest particle within the radius.
-        if power > 0:
-            return _Cells(definition, radius, 1.0)
-        return _Replayed(definition, radius, area, 0.0)
+        if power <= 0:
+            return _Replayed(definition, radius, area)
+        if area.rapidity_range:
+            msg = (
+                f"the passive area for {definition.name} is the Voronoi area, which has no "
+                "ghosts to limit: give rapidity_range to ActiveArea"
+            )
+            raise ValueError(msg)
+        return _Cells(definition, radius, 1.0)
     if power < 0 and not empty_within:
-        return _Replayed(definition, radius, area, 0.0)
+        return _Replayed(definition, radius, area)
     return _Joint(definition, radius, area, empty_within)

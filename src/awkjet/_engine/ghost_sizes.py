@@ -84,6 +84,15 @@ class GhostSizes:
             )
             raise ValueError(msg)
 
+    def check_span(self, span: float) -> None:
+        """Refuse an acceptance in which FastJet would lay no ghosts."""
+        if span * span * _ROUNDING < self.coarsest:
+            msg = (
+                f"rapidity_range is {span:g} wide, but a ghost's cell is "
+                f"{math.sqrt(self.coarsest):g}: widen it, or give a smaller ghost_area"
+            )
+            raise ValueError(msg)
+
     def _size_for(self, radius: float) -> float:
         if self._given is not None:
             return self._given

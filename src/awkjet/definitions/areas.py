@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import dataclasses
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, get_args
+from typing import Annotated, Any, ClassVar, TypeAlias, get_args
 
-from awkjet._checks import check_choice, check_count
+import numpy as np
+
+from awkjet._checks import check_choice, check_count, check_number
+from awkjet._kernels.areas.nodes import FARTHEST
 from awkjet.definitions.parameters import Check, Checked, between
 
 GHOST_AREAS = (1e-4, 1.0)
+Range: TypeAlias = tuple[float, float]
 
 
 def _whole(least: int, most: int) -> Check:
@@ -21,6 +25,17 @@ def _whole(least: int, most: int) -> Check:
         return count
 
     return check
+
+
+def _check_range(name: str, value: Any) -> Range:
+    if isinstance(value, str) or not np.iterable(value) or len(value) != 2:
+        msg = f"{name} must be a pair, such as (-0.9, 0.9), not {value!r}"
+        raise TypeError(msg)
+    low, high = (check_number(name, end, -FARTHEST, FARTHEST) for end in value)
+    if low >= high:
+        msg = f"{name} must rise, but is ({low:g}, {high:g})"
+        raise ValueError(msg)
+    return low, high
 
 
 @dataclass(frozen=True)
@@ -41,6 +56,14 @@ class GhostedArea(Area):
     ghost_area: Annotated[float | None, between(*GHOST_AREAS)] = None
     repeats: Annotated[int, _whole(1, 1000)] = 1
     seed: Annotated[int, _whole(0, 2**63 - 1)] = 0
+    rapidity_range: Annotated[Range | None, _check_range] = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values for JSON, with ``rapidity_range`` only if there is one."""
+        values = super().to_dict()
+        if self.rapidity_range is None:
+            del values["rapidity_range"]
+        return values
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +81,9 @@ class ActiveArea(GhostedArea):
         Average over this many sets of ghosts.
     seed
         The same seed gives the same event the same ghosts.
+    rapidity_range
+        The acceptance, as ``(low, high)``. Ghosts lie only inside, so a jet at its edge has
+        only the area inside. It cuts no particles.
     """
 
     name = "active"
@@ -67,7 +93,8 @@ class ActiveArea(GhostedArea):
 class PassiveArea(GhostedArea):
     """The region in which a lone ghost would join a jet. Its parameters are `ActiveArea`'s.
 
-    For kt this is exactly the Voronoi area, which needs no ghosts.
+    For kt this is exactly the Voronoi area, which needs no ghosts, and so takes no
+    ``rapidity_range``.
     """
 
     name = "passive"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -13,19 +14,29 @@ from awkjet._kernels.areas.nodes import FARTHEST
 from awkjet._kernels.compiler import Floats
 from awkjet._kernels.conversion import LARGEST_MOMENTUM
 from awkjet._kernels.pileup.tiles import Tiles
+from awkjet.definitions.areas import Range
 
 _BINNING_COST = 0.2  # in particles clustered
-_LEAST_RANGE = 0.01
+_LEAST_SPAN = 0.02
 _TILE_SIZES = (0.01, 2 * np.pi)
 
 
-def check_range(name: str, value: object) -> float:
-    return check_number(name, value, _LEAST_RANGE, FARTHEST)
+def check_range(name: str, low: object, high: object) -> Range:
+    """From the arguments ``min_name`` and ``max_name``. The first may be None."""
+    if low is None:
+        high = check_number(f"max_{name}", high, _LEAST_SPAN / 2, FARTHEST)
+        return -high, high
+    low = check_number(f"min_{name}", low, -FARTHEST, FARTHEST)
+    high = check_number(f"max_{name}", high, -FARTHEST, FARTHEST)
+    if high - low < _LEAST_SPAN and not math.isclose(high - low, _LEAST_SPAN):
+        msg = f"min_{name} must be at least {_LEAST_SPAN} below max_{name}, but they are {low:g} and {high:g}"
+        raise ValueError(msg)
+    return low, high
 
 
-def tiling_of(max_rapidity: object, tile_size: object) -> Tiles:
+def tiling_of(min_rapidity: object, max_rapidity: object, tile_size: object) -> Tiles:
     size = check_number("tile_size", tile_size, *_TILE_SIZES)
-    return Tiles.create(check_range("max_rapidity", max_rapidity), size)
+    return Tiles.create(*check_range("rapidity", min_rapidity, max_rapidity), size)
 
 
 def tile_cost(
@@ -46,6 +57,29 @@ def check_density(
     """The density for each list or item, with NaN where it is None or NaN."""
     if getattr(given, "fields", None):
         msg = f"{name} must be numbers, not records: pass background.{name}"
+        raise TypeError(msg)
+    return check_values(name, given, lists, least, items=items)
+
+
+def event_densities(rho: Any, lists: ParticleLists) -> Floats:
+    """One for each list, none of which may be missing."""
+    values = check_density("rho", rho, lists)
+    refuse_missing("rho", values, lists)
+    return values
+
+
+def refuse_missing(name: str, values: Floats, lists: ParticleLists) -> None:
+    if (missing := np.isnan(values)).any():
+        msg = f"{name} is None or NaN for {lists.place(int(missing.argmax()))}"
+        raise ValueError(msg)
+
+
+def check_values(
+    name: str, given: Any, lists: ParticleLists, least: float, *, items: bool
+) -> Floats:
+    """A number for each list or item, with NaN where it is None or NaN."""
+    if getattr(given, "fields", None):
+        msg = f"{name} must be numbers, not records"
         raise TypeError(msg)
     if isinstance(given, str) or not np.iterable(given):
         given = check_number(name, given)

@@ -18,8 +18,15 @@ from awkjet._kernels.pileup.jet_median import JetChoice, jet_medians
 from awkjet._kernels.pileup.medians import Densities
 from awkjet._kernels.pileup.tiles import grid_medians
 from awkjet.definitions import Definition, definition
-from awkjet.definitions.areas import ActiveArea, Area, area_definition
+from awkjet.definitions.areas import (
+    ActiveArea,
+    Area,
+    GhostedArea,
+    Range,
+    area_definition,
+)
 from awkjet.pileup.arguments import check_range, tile_cost, tiling_of
+from awkjet.pileup.shape import AlignedShape, RhoShape
 
 _EMPTY_JET_AREA = 0.55 * math.pi  # times R²: the mean area of a kt jet of ghosts alone
 
@@ -29,7 +36,9 @@ def grid_median(
     particles: Any,
     *,
     max_rapidity: float,
+    min_rapidity: float | None = None,
     tile_size: float = 0.55,
+    shape: RhoShape | None = None,
     threads: int | None = None,
 ) -> Any:
     """Estimate the background from the median pt in equal tiles.
@@ -39,9 +48,13 @@ def grid_median(
     particles
         Lists of particles, as for `awkjet.cluster`.
     max_rapidity
-        The tiles cover ``|y|`` up to this. Keep it within the acceptance: empty tiles count.
+        The tiles cover y up to this. Keep it within the acceptance: empty tiles count.
+    min_rapidity
+        The lower end of the range, by default ``-max_rapidity``.
     tile_size
         The side of a tile, which is adjusted so that a whole number fit.
+    shape
+        Divide each particle by this `RhoShape`. The result holds where the shape is 1.
     threads
         As for `awkjet.cluster`.
 
@@ -58,11 +71,14 @@ def grid_median(
     >>> round(float(background.rho[0]), 3)  # 4 in a tile of 2 by 2π/3
     0.955
     """
-    tiling, lists = tiling_of(max_rapidity, tile_size), event_lists(particles)
+    tiling = tiling_of(min_rapidity, max_rapidity, tile_size)
+    lists = event_lists(particles)
+    aligned = AlignedShape(shape, lists)
 
     def work(batch: Batch) -> Column:
         found = Densities.allocate(len(batch))
-        batch.run(grid_medians, tiling, batch.offsets, batch.particles, found)
+        given = batch.offsets, batch.particles, aligned.rows(batch.own)
+        batch.run(grid_medians, tiling, *given, found)
         return columns.records(found.columns())
 
     return Driver(lists, threads, cost=tile_cost(lists, tiling)).run(work)
@@ -74,9 +90,11 @@ def jet_median(
     algorithm: str | Definition = "kt",
     *,
     max_rapidity: float,
+    min_rapidity: float | None = None,
     R: float | None = None,
     area: str | Area = "active",
     exclude_hardest: int = 0,
+    shape: RhoShape | None = None,
     threads: int | None = None,
 ) -> Any:
     """Estimate the background from the median of pt / area over jets (arXiv:0707.1378).
@@ -88,11 +106,16 @@ def jet_median(
     algorithm, R
         The jets to use. kt and Cambridge/Aachen suit; anti-kt makes many tiny jets.
     max_rapidity
-        Use jets with ``|y|`` up to this. Keep it R within the acceptance: empty area counts.
+        Use jets with y up to this. Keep it R within the acceptance, since empty area counts,
+        or give the area a ``rapidity_range``.
+    min_rapidity
+        The lower end of the range, by default ``-max_rapidity``.
     area
         As for `awkjet.cluster`.
     exclude_hardest
         Leave out this many of the hardest jets in that range.
+    shape
+        Divide each jet by this `RhoShape`. The result holds where the shape is 1.
     threads
         As for `awkjet.cluster`.
 
@@ -111,21 +134,35 @@ def jet_median(
     10
     """
     plan, area = plan_for(definition(algorithm, R=R)), area_definition(area)
-    half_range = check_range("max_rapidity", max_rapidity)
-    method = area_method(plan.definition, area, empty_within=half_range)
+    low, high = check_range("rapidity", min_rapidity, max_rapidity)
+    method = area_method(plan.definition, area, empty_within=(low, high))
     choice = JetChoice(
-        half_range=half_range,
+        low=low,
+        high=high,
+        span=_measured_span((low, high), area),
         n_excluded=check_count("exclude_hardest", exclude_hardest),
         empty_jet_area=0.0
         if isinstance(area, ActiveArea)
         else _EMPTY_JET_AREA * method.radius**2,
     )
     lists = event_lists(particles)
+    aligned = AlignedShape(shape, lists)
 
     def work(batch: Batch) -> Column:
         jets, found = JetRequest().select(batch), Densities.allocate(len(batch))
         areas, nodes = method.measure(batch, jets)
-        batch.run(jet_medians, batch.history, jets, areas, nodes.empty, choice, found)
+        given = jets, areas, nodes.empty, choice, aligned.rows(batch.own)
+        batch.run(jet_medians, batch.history, *given, found)
         return columns.records(found.columns())
 
     return Driver(lists, threads, plan, method.cost(lists.counts)).run(work)
+
+
+def _measured_span(jets: Range, area: Area) -> float:
+    """How much of the jets' range in rapidity has ghosts, if those are limited."""
+    ghosts = (area.rapidity_range if isinstance(area, GhostedArea) else None) or jets
+    span = min(jets[1], ghosts[1]) - max(jets[0], ghosts[0])
+    if span <= 0:
+        msg = f"the area's rapidity_range {ghosts} must overlap the jets' range {jets}"
+        raise ValueError(msg)
+    return span

@@ -20,6 +20,7 @@ from awkjet._kernels.conversion import LARGEST_MOMENTUM
 from awkjet._kernels.kinematics import Momentum, Particles
 from awkjet._kernels.pileup.area_subtraction import subtract_areas
 from awkjet.pileup.arguments import check_density
+from awkjet.pileup.shape import AlignedShape, RhoShape
 
 _JET_COST = 0.2  # in particles clustered
 
@@ -30,6 +31,7 @@ def subtract_area(
     rho: Any,
     *,
     rho_m: Any = 0.0,
+    shape: RhoShape | None = None,
     safe_mass: bool = False,
     threads: int | None = None,
 ) -> Any:
@@ -43,6 +45,8 @@ def subtract_area(
         The density: a number, one for each event, or one for each jet.
     rho_m
         The density of mt - pt, which corrects the mass for massive particles.
+    shape
+        Multiply both by this `RhoShape`, at the jet.
     safe_mass
         Make a jet whose m² would be negative massless instead, at its original rapidity.
     threads
@@ -74,10 +78,11 @@ def subtract_area(
         # With rounding, or with negative m², its estimate can be below zero.
         "rho_m": check_density("rho_m", rho_m, lists, -LARGEST_MOMENTUM, items=True),
     }
+    aligned = AlignedShape(shape, lists, items=True)
 
     def work(batch: Batch) -> Column:
         first, stop = offsets[batch.own.start], offsets[batch.own.stop]
-        for name, values in densities.items():
+        for name, values in (densities | aligned.flow).items():
             if (
                 missing := np.isnan(values[first:stop]) & (batch.particles.E != 0)
             ).any():
@@ -89,7 +94,10 @@ def subtract_area(
         )
         _, vectors = areas.read(batch.own.start, batch.own.stop)
         left = Particles.allocate(stop - first)
-        subtract_areas(batch.particles, vectors, own, own_m, safe_mass, left)
+        modulation = aligned.rows(slice(first, stop))
+        subtract_areas(
+            batch.particles, vectors, own, own_m, modulation, safe_mass, left
+        )
         every = positions(batch.starts, batch.offsets)
         changed = with_momenta(lists.content, every, left.columns(), drop_option=False)
         return columns.lists(batch.offsets, changed)

@@ -3,25 +3,22 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import Any
-
-import numpy as np
 
 from awkjet._arrays.inward.roles import event_lists
 from awkjet._arrays.lazy import lazy
 from awkjet._arrays.outward import columns
 from awkjet._arrays.outward.columns import Column
-from awkjet._arrays.outward.replacing import with_momenta
-from awkjet._checks import check_number
+from awkjet._checks import check_flag, check_number
 from awkjet._engine.driver import Batch, Driver
 from awkjet._kernels.kinematics import Particles
-from awkjet._kernels.pileup import constituent_subtraction
+from awkjet._kernels.pileup.constituent_subtraction import subtract_in_events
 from awkjet._kernels.pileup.tiles import Survivors, Tiles, kill_soft
-from awkjet.definitions.areas import GHOST_AREAS
-from awkjet.pileup.arguments import check_density, check_range, tile_cost, tiling_of
-
-_MATCHING_COST = 3.0  # of a particle or a ghost, in particles clustered
-_LARGEST_ALPHA = 10.0
+from awkjet.definitions.areas import GHOST_AREAS, Range
+from awkjet.pileup.arguments import check_range, event_densities, tile_cost, tiling_of
+from awkjet.pileup.matching import MATCHING_COST, matching_of, survivors
+from awkjet.pileup.shape import AlignedShape, RhoShape
 
 
 @lazy
@@ -29,6 +26,7 @@ def soft_killer(
     particles: Any,
     *,
     max_rapidity: float,
+    min_rapidity: float | None = None,
     tile_size: float = 0.4,
     threads: int | None = None,
 ) -> Any:
@@ -39,7 +37,9 @@ def soft_killer(
     particles
         Lists of particles, as for `awkjet.cluster`.
     max_rapidity
-        The tiles cover ``|y|`` up to this. The cut that they give applies to all particles.
+        The tiles cover y up to this. The cut that they give applies to all particles.
+    min_rapidity
+        The lower end of the range, by default ``-max_rapidity``.
     tile_size
         The side of a tile, which is adjusted so that a whole number fit.
     threads
@@ -56,7 +56,7 @@ def soft_killer(
     >>> soft_killer(particles, max_rapidity=1, tile_size=2).pt.tolist()
     [[90]]
     """
-    tiling = tiling_of(max_rapidity, tile_size)
+    tiling = tiling_of(min_rapidity, max_rapidity, tile_size)
     if tiling.n_rows * tiling.n_columns < 2:
         msg = "SoftKiller needs at least two tiles: make tile_size smaller"
         raise ValueError(msg)
@@ -76,15 +76,21 @@ def subtract_constituents(
     rho: Any,
     *,
     max_eta: float,
-    max_distance: float | None = None,
-    alpha: float = 0.0,
+    min_eta: float | None = None,
+    max_distance: float | Sequence[float | None] | None = None,
+    alpha: float | Sequence[float] = 0.0,
+    remove_ghosts: bool = True,
     ghost_area: float = 0.01,
+    shape: RhoShape | None = None,
     threads: int | None = None,
 ) -> Any:
     """Subtract the background from a whole event's particles (arXiv:1905.03470).
 
     A grid of ghosts carries the background. Pairs of a particle and a ghost, in the order
     of pt^alpha ΔR², both lose the smaller of the pts that they have left.
+
+    A sequence for ``max_distance`` or ``alpha`` makes it iterative, with a round for each
+    value. What the ghosts have left after one round is shared out again for the next.
 
     Parameters
     ----------
@@ -93,13 +99,19 @@ def subtract_constituents(
     rho
         The density: a number, or one for each event.
     max_eta
-        The ghosts cover ``|y|`` up to this, and particles with a larger ``|η|`` are dropped.
+        The ghosts cover y up to this, and particles with a larger η are dropped.
+    min_eta
+        The lower end of the range, by default ``-max_eta``.
     max_distance
         The largest ΔR of a pair. By default there is none.
     alpha
         The power of pt, as in FastJet's contrib: twice the α of the papers.
+    remove_ghosts
+        Leave out of later rounds each ghost that a round has not emptied.
     ghost_area
         The area of one ghost, from 1e-4 to 1.
+    shape
+        Multiply ``rho`` by this `RhoShape`, at each ghost.
     threads
         As for `awkjet.cluster`.
 
@@ -116,39 +128,31 @@ def subtract_constituents(
     >>> left.id.tolist(), round(float(left.pt[0, 0]), 1)
     ([[7]], 48.4)
     """
-    max_eta = check_range("max_eta", max_eta)
-    size = math.sqrt(check_number("ghost_area", ghost_area, *GHOST_AREAS))
-    matching = constituent_subtraction.Matching(
-        largest_sinh_eta=math.sinh(max_eta),
-        max_distance=math.inf
-        if max_distance is None
-        else check_number("max_distance", max_distance, least=0),
-        alpha=check_number("alpha", alpha, -_LARGEST_ALPHA, _LARGEST_ALPHA),
-    )
-    tiling, lists = Tiles.create(max_eta, size), event_lists(particles)
-    densities = check_density("rho", rho, lists)
-    if (missing := np.isnan(densities)).any():
-        msg = f"rho is None or NaN for {lists.place(int(missing.argmax()))}"
-        raise ValueError(msg)
+    acceptance = check_range("eta", min_eta, max_eta)
+    tiling = _ghost_grid(acceptance, ghost_area)
+    matching = matching_of(max_distance, alpha, acceptance)
+    rules = tiling, matching, check_flag("remove_ghosts", remove_ghosts)
+    lists = event_lists(particles)
+    densities, aligned = event_densities(rho, lists), AlignedShape(shape, lists)
 
     def work(batch: Batch) -> Column:
         kept = Survivors.allocate(batch.offsets)
         left = Particles.allocate(batch.offsets[-1], angles=True)
-        given = batch.offsets, batch.particles, densities[batch.own], batch.starts
-        batch.run(
-            constituent_subtraction.subtract_constituents,
-            tiling,
-            matching,
-            *given,
-            kept,
-            left,
-        )
-        known = {"eta": left.y, "rapidity": left.y, "mass": np.zeros(len(left.y))}
-        changed = with_momenta(
-            lists.content, kept.position, left.columns() | known, drop_option=True
-        )
-        return columns.lists(kept.offsets, changed)
+        background = densities[batch.own], aligned.rows(batch.own)
+        given = batch.offsets, batch.particles, *background, batch.starts
+        batch.run(subtract_in_events, *rules, *given, kept, left)
+        return columns.lists(kept.offsets, survivors(lists, kept.position, left))
 
-    return Driver(lists, threads, cost=tile_cost(lists, tiling, _MATCHING_COST)).run(
-        work
-    )
+    cost = tile_cost(lists, tiling, MATCHING_COST * len(matching.alpha))
+    return Driver(lists, threads, cost=cost).run(work)
+
+
+def _ghost_grid(acceptance: Range, ghost_area: object) -> Tiles:
+    """As in the contrib, the part of a symmetric grid that is inside."""
+    size = math.sqrt(check_number("ghost_area", ghost_area, *GHOST_AREAS))
+    reach = max(map(abs, acceptance))
+    tiling = Tiles.create(-reach, reach, size).cropped(*acceptance)
+    if not tiling.n_rows:
+        msg = "no ghost lies between min_eta and max_eta: widen the range, or give a smaller ghost_area"
+        raise ValueError(msg)
+    return tiling

@@ -166,7 +166,8 @@ def find_hosts(scratch: Scratch, real: History, joint: History, hosts: Indices) 
 def add_empty_jets(
     scratch: Scratch,
     joint: History,
-    half_range: float,
+    low: float,
+    high: float,
     ghost_area: float,
     weight: float,
     areas: NodeAreas,
@@ -182,9 +183,6 @@ def add_empty_jets(
             first, second = event.first[step], event.second[step]
             if second != BEAM:
                 n_ghosts[event.n_inputs + step] = n_ghosts[first] + n_ghosts[second]
-            elif (
-                n_ghosts[first] > 0
-                and abs(rapidity(event.momentum(first))) <= half_range
-            ):
+            elif n_ghosts[first] > 0 and low <= rapidity(event.momentum(first)) <= high:
                 empty.count[number] += weight
                 empty.area[number] += ghost_area * n_ghosts[first]

@@ -1,7 +1,7 @@
 """The ghosts that measure areas: one at a random place in each cell of an endless lattice.
 
 A ghost is a hash of its cell and of the event's key. So only the rows that an event needs
-are made, and they are the same however many others are.
+are made, and they are the same however many others are. An acceptance ends the lattice.
 """
 
 from __future__ import annotations
@@ -40,6 +40,7 @@ from awkjet._kernels.queries import Selection, find_owners
 _PT_SCATTER = 0.1  # as in FastJet; equal pts would tie
 _ANCHOR_STEPS = 4096.0
 _RANDOM_BITS = 21
+_ENDLESS = 2**40  # rows
 _ONE = 1023 << 52
 # SplitMix64's constants, as signed numbers.
 _GOLDEN = 0x9E3779B97F4A7C15 - 2**64
@@ -50,23 +51,31 @@ _SECOND_MIXER = 0x94D049BB133111EB - 2**64
 class Patch(NamedTuple):
     """The part of the lattice that one event uses."""
 
-    first_row: int  # row 0 starts at y = 0
+    first_row: int  # row 0 starts at the lattice's origin
     n_rows: int
     key: int
 
 
-def cells_of(ghost_area: float) -> dict[str, Any]:
+def cells_of(
+    ghost_area: float, acceptance: tuple[float, float] | None = None
+) -> dict[str, Any]:
     """The fields of a `Lattice` that give its cells about this area."""
     height = math.sqrt(ghost_area)
     n_columns = round(TWO_PI / height)
     width = TWO_PI / n_columns
     starts = np.arange(n_columns + WIDTH) * width - PI
-    return {
+    cells = {
         "height": height,
         "width": width,
         "n_columns": n_columns,
         "column_starts": starts,
     }
+    if acceptance is None:
+        return cells
+    low, high = acceptance
+    n_rows = 2 * max(int((high - low) / 2 / height + 0.5), 1)  # even, as in FastJet
+    rows = {"height": (high - low) / n_rows, "bottom": 0, "top": n_rows}
+    return cells | rows | {"origin": low}
 
 
 class Lattice(Struct):
@@ -76,14 +85,20 @@ class Lattice(Struct):
     column_starts: Floats
     margin: float  # how far the ghosts reach past the outermost node
     guard: float  # but no further than this past the jets that were asked for
-    half_range: float  # if not 0, they reach the margin past ±this instead
     pt: float
     seed: int
     repeat: int
+    # If this range is not empty, they reach the margin past it instead.
+    low: float = 0.0
+    high: float = 0.0
+    origin: float = 0.0
+    # There are no rows but those from the bottom to before the top.
+    bottom: int = -_ENDLESS
+    top: int = _ENDLESS
 
     @inline
     def row_of(self, y: float) -> int:
-        return math.floor(y / self.height)
+        return math.floor((y - self.origin) / self.height)
 
     @inline
     def can_reach(self, y: float) -> bool:
@@ -104,11 +119,12 @@ class Lattice(Struct):
             return Patch(0, 0, 0)
         low = max(low - self.margin, jets_low - self.guard)
         high = min(high + self.margin, jets_high + self.guard)
-        if self.half_range:
-            low, high = -self.half_range - self.margin, self.half_range + self.margin
+        if self.low < self.high:
+            low, high = self.low - self.margin, self.high + self.margin
         key = _mixed(_mixed(splat(self.seed)) + self.repeat)
         key = element(_mixed(key + _anchor(event, places)), 0)
-        return Patch(self.row_of(low), self.row_of(high) + 1 - self.row_of(low), key)
+        first = max(self.row_of(low), self.bottom)
+        return Patch(first, max(min(self.row_of(high) + 1, self.top) - first, 0), key)
 
     @outline
     def write(self, patch: Patch, ghosts: Particles, at: int) -> None:
@@ -118,7 +134,7 @@ class Lattice(Struct):
                 cell = count_from(row * self.n_columns + column)
                 bits = _mixed(cell * _GOLDEN + patch.key)
                 angles = Angles(
-                    (_uniform(bits, 0) + float(row)) * self.height,
+                    (_uniform(bits, 0) + float(row)) * self.height + self.origin,
                     _uniform(bits, 1) * self.width + load(self.column_starts, column),
                 )
                 pt = self.pt * (1.0 + _PT_SCATTER * (_uniform(bits, 2) - 0.5))

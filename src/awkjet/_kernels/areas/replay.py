@@ -19,7 +19,7 @@ import numpy as np
 
 from awkjet._kernels.areas.lattice import Lattice, Patch
 from awkjet._kernels.areas.nodes import FARTHEST, NO_HOST, find_lives, new_places
-from awkjet._kernels.areas.sums import NodeAreas
+from awkjet._kernels.areas.sums import GhostTally
 from awkjet._kernels.compiler import (
     Floats,
     Indices,
@@ -103,7 +103,7 @@ class Canvas(Struct):
 
 @outline
 def _new_canvas(scratch: Scratch, lattice: Lattice) -> Canvas:
-    most_rows = 2 * lattice.row_of(FARTHEST + 2 * lattice.margin) + 4
+    most_rows = 2 * int((FARTHEST + 2 * lattice.margin) / lattice.height) + 4
     length = most_rows * lattice.n_columns + WIDTH
     canvas, ghosts = new(scratch, Canvas), new(scratch, Particles)
     ghosts.px = take(scratch, length, np.float64)
@@ -127,7 +127,7 @@ def replay_ghosts(
     power: float,
     scale: float,
     ghost_area: float,
-    areas: NodeAreas,
+    areas: GhostTally,
 ) -> None:
     """Add the area of one set of ghosts. The history's distances are ``scale`` f ΔR²."""
     event, disc = new(scratch, EventHistory), new(scratch, Disc)

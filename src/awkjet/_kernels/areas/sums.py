@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from typing import TypeAlias
+
 import numpy as np
 
+from awkjet._kernels.areas.jet_ghosts import JetGhosts
 from awkjet._kernels.areas.nodes import FARTHEST, NO_HOST
 from awkjet._kernels.compiler import (
     Floats,
@@ -88,9 +91,13 @@ class NodeAreas(Struct):
                     self.add(number, hosts[start + k], area, vector)
 
 
+# What takes ghosts with their hosts, by `add_ghosts`.
+GhostTally: TypeAlias = NodeAreas | JetGhosts
+
+
 @kernel
 def add_hosted_ghosts(
-    areas: NodeAreas, offsets: Ints, joint: Particles, hosts: Indices, area: float
+    areas: GhostTally, offsets: Ints, joint: Particles, hosts: Indices, area: float
 ) -> None:
     """``joint`` and ``hosts`` have a row for each real particle and each ghost."""
     for number in range(len(offsets) - 1):

@@ -13,6 +13,7 @@ from awkjet._kernels.kinematics import (
     mass_squared,
     pt_squared,
 )
+from awkjet._kernels.pileup.modulation import Modulation
 
 
 @kernel
@@ -21,14 +22,17 @@ def subtract_areas(
     areas: Particles,
     rho: Floats,
     rho_m: Floats,
+    modulation: Modulation,
     safe_mass: bool,
     result: Particles,
 ) -> None:
     for k in range(len(rho)):
-        jet, area, both = jets.momentum(k), areas.momentum(k), rho[k] + rho_m[k]
-        loss = Momentum(
-            -rho[k] * area.px, -rho[k] * area.py, -both * area.pz, -both * area.E
-        )
+        jet, area, factor = jets.momentum(k), areas.momentum(k), 1.0
+        if not modulation.is_flat():
+            y, phi = angles_of(jet)
+            factor = modulation.at(k, y, phi)
+        own, both = factor * rho[k], factor * (rho[k] + rho_m[k])
+        loss = Momentum(-own * area.px, -own * area.py, -both * area.pz, -both * area.E)
         p = add(jet, loss)
         if pt_squared(loss) >= pt_squared(jet):
             p = Momentum(0.0, 0.0, 0.0, 0.0)

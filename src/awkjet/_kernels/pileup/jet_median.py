@@ -9,13 +9,16 @@ from awkjet._kernels.compiler import Floats, Scratch, Struct, inline, kernel, ne
 from awkjet._kernels.compiler.simd import sqrt
 from awkjet._kernels.elementary import TWO_PI
 from awkjet._kernels.history import BEAM, EventHistory, History
-from awkjet._kernels.kinematics import pt_squared, rapidity
+from awkjet._kernels.kinematics import angles_of, pt_squared
 from awkjet._kernels.pileup.medians import Densities, mass_excess, new_ranker
+from awkjet._kernels.pileup.modulation import Modulation
 from awkjet._kernels.queries import Selection
 
 
 class JetChoice(Struct):
-    half_range: float
+    low: float
+    high: float
+    span: float  # of the part of that range in which areas are measured
     n_excluded: int  # the hardest jets in the range
     # If not 0, all that the jets leave of the range is empty jets of this size.
     empty_jet_area: float
@@ -40,6 +43,7 @@ def jet_medians(
     areas: JetAreas,
     empty: EmptyJets,
     choice: JetChoice,
+    modulation: Modulation,
     found: Densities,
 ) -> None:
     """The jets must be in the order of falling pt."""
@@ -52,19 +56,21 @@ def jet_medians(
         n_seen, n_used, covered, used_area = 0, 0, 0.0, 0.0
         for at in range(jets.offsets[number], jets.offsets[number + 1]):
             jet = event.momentum(jets.nodes[at])
-            if abs(rapidity(jet)) > choice.half_range:
+            y, phi = angles_of(jet)
+            if not choice.low <= y <= choice.high:
                 continue
             n_seen, covered = n_seen + 1, covered + areas.area[at]
             area = sqrt(pt_squared(areas.vector.momentum(at)))
             if n_seen > choice.n_excluded and area > 0.0:
-                pts[n_used] = sqrt(pt_squared(jet)) / area
-                masses[n_used] = excesses[jets.nodes[at]] / areas.area[at]
+                factor = modulation.at(number, y, phi)
+                pts[n_used] = sqrt(pt_squared(jet)) / area / factor
+                masses[n_used] = excesses[jets.nodes[at]] / areas.area[at] / factor
                 n_used, used_area = n_used + 1, used_area + area
         if not n_used:
             continue
         n_empty, empty_area = empty.count[number], empty.area[number]
         if choice.empty_jet_area:
-            empty_area = 2 * choice.half_range * TWO_PI - covered
+            empty_area = choice.span * TWO_PI - covered
             n_empty = empty_area / choice.empty_jet_area
         # Jets that overhang a narrow range make the empty area negative.
         n_all = n_used + n_empty

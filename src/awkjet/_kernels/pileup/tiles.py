@@ -23,35 +23,47 @@ from awkjet._kernels.kinematics import (
     pt_squared,
 )
 from awkjet._kernels.pileup.medians import Densities, mass_excess, new_ranker
+from awkjet._kernels.pileup.modulation import Modulation
 
 _ABOVE_THRESHOLD = 1 + 1e-12  # so that the particle which sets the threshold goes
 
 
 class Tiles(Struct):
-    """Rows from -half_range to half_range, of columns from φ = 0 to 2π."""
+    """Rows from the rapidity ``low`` upwards, of columns from φ = 0 to 2π."""
 
-    half_range: float
+    low: float
     n_rows: int
     n_columns: int
     height: float
     width: float
 
     @classmethod
-    def create(cls, half_range: float, size: float) -> Tiles:
-        n_rows = max(int(2 * half_range / size + 0.5), 1)
+    def create(cls, low: float, high: float, size: float) -> Tiles:
+        n_rows = max(int((high - low) / size + 0.5), 1)
         n_columns = max(int(TWO_PI / size + 0.5), 1)
         return cls(
-            half_range=half_range,
+            low=low,
             n_rows=n_rows,
             n_columns=n_columns,
-            height=2 * half_range / n_rows,
+            height=(high - low) / n_rows,
             width=TWO_PI / n_columns,
+        )
+
+    def cropped(self, low: float, high: float) -> Tiles:
+        """The rows whose centres are in a range."""
+        centres = self.low + (np.arange(self.n_rows) + 0.5) * self.height
+        return Tiles(
+            low=self.low + np.count_nonzero(centres < low) * self.height,
+            n_rows=int(np.count_nonzero((low <= centres) & (centres <= high))),
+            n_columns=self.n_columns,
+            height=self.height,
+            width=self.width,
         )
 
     @inline
     def tile_of(self, angles: Angles) -> Vec:
         """The tile's number, or one past the last for a particle outside."""
-        row = (angles.y + self.half_range) / self.height
+        row = (angles.y - self.low) / self.height
         inside = (row >= 0.0) & (row < float(self.n_rows))
         column = positive_phi(angles.phi) / self.width
         tile = truncate(select(inside, row, 0.0)) * self.n_columns
@@ -65,6 +77,7 @@ def grid_medians(
     tiling: Tiles,
     offsets: Ints,
     particles: Particles,
+    modulation: Modulation,
     found: Densities,
 ) -> None:
     n_tiles, area = tiling.n_rows * tiling.n_columns, tiling.height * tiling.width
@@ -77,11 +90,16 @@ def grid_medians(
             pts[tile] = masses[tile] = 0.0
         for start in range(offsets[number], offsets[number + 1], WIDTH):
             p = particles.momenta_from(start)
-            tiles = tiling.tile_of(particles.angles_from(start, p))
+            angles = particles.angles_from(start, p)
+            tiles = tiling.tile_of(angles)
             pt, mass = sqrt(pt_squared(p)) / area, mass_excess(p) / area
             for k in range(min(WIDTH, offsets[number + 1] - start)):
-                pts[element(tiles, k)] += element(pt, k)
-                masses[element(tiles, k)] += element(mass, k)
+                tile, weight = element(tiles, k), 1.0
+                if not modulation.is_flat() and tile < n_tiles:
+                    y, phi = element(angles.y, k), element(angles.phi, k)
+                    weight /= modulation.at(number, y, phi)
+                pts[tile] += weight * element(pt, k)
+                masses[tile] += weight * element(mass, k)
         found.rho[number], found.sigma[number] = ranker.median_and_spread(
             pts[0:n_tiles], 0.0, area
         )
