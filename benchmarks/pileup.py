@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 
 import awkward as ak
 import numpy as np
+from support.areas import central
 from support.fastjet_cpp import pileup as fastjet
+from support.heavy_ions import ALICE, SHAPE, for_fastjet
 
 import awkjet
 
@@ -53,8 +55,8 @@ def area_case(
 def tool_case(
     name: str, particles: ak.Array, label: str = "", **parameters: Any
 ) -> Case:
-    ours = functools.partial(getattr(awkjet, name), **parameters)
-    return Case(f"`{name}`{label}", particles, ours, name, parameters)
+    ours = functools.partial(getattr(awkjet.pileup, name), **parameters)
+    return Case(f"`{name}`{label}", particles, ours, name, for_fastjet(parameters))
 
 
 def jet_median_case(particles: ak.Array, area: awkjet.Area) -> Case:
@@ -102,6 +104,45 @@ def cases(events: ak.Array, few: int, rho: float) -> Iterator[Case]:
         max_distance=0.25,
         alpha=1.0,
     )
+    yield from subtraction_cases(events[:few], rho, MAX_RAPIDITY, ACTIVE)
+
+
+def subtraction_cases(
+    events: ak.Array, rho: float, max_eta: float, area: awkjet.Area
+) -> Iterator[Case]:
+    """Both sides' times for jet-by-jet subtraction include the clustering."""
+    rounds = functools.partial(
+        tool_case,
+        "subtract_constituents",
+        events,
+        rho=rho,
+        max_eta=max_eta,
+        max_distance=(0.2, 0.1),
+        alpha=(1.0, 1.0),
+    )
+    yield rounds(", two rounds")
+    yield rounds(", two rounds with a shape", shape=SHAPE)
+    by_jet = functools.partial(
+        tool_case, "subtract_jet_constituents", events, rho=rho, area=area
+    )
+    for jets in (awkjet.AntiKt(0.4), awkjet.AntiKt(0.8), awkjet.Kt(0.4)):
+        yield by_jet(f", {jets.name} {jets.R}", algorithm=jets, min_pt=MIN_PT)
+
+
+def heavy_ion_cases() -> Iterator[Case]:
+    events = ak.to_packed(central(samples.repeated("pbpb")[:4], ALICE[1]))
+    rho = float(ak.mean(awkjet.grid_median(events, max_rapidity=ALICE[1]).rho))
+    area = awkjet.ActiveArea(ghost_area=0.01, rapidity_range=ALICE)
+    yield tool_case(
+        "grid_median",
+        events,
+        ", with a shape",
+        max_rapidity=ALICE[1],
+        tile_size=0.55,
+        shape=SHAPE,
+    )
+    yield area_case(events, awkjet.AntiKt(), area)
+    yield from subtraction_cases(events, rho, ALICE[1], area)
 
 
 def timed_row(case: Case, repeats: int) -> list[str]:
@@ -166,13 +207,14 @@ def run(arguments: argparse.Namespace) -> bool:
         "Processor time on one thread. The ghosts are equally dense: FastJet's stop at "
         "|y| = 6, and awkjet's follow the jets, however far forward those are.\n"
     )
-    for name, events, few, rho in (
-        ("dijet", samples.repeated("dijet"), 40, 1.0),
-        ("dijet+60", samples.with_pileup("dijet", 60), 4, 70.0),
+    for name, own in (
+        ("dijet", cases(samples.repeated("dijet"), 40, 1.0)),
+        ("dijet+60", cases(samples.with_pileup("dijet", 60), 4, 70.0)),
+        ("pbpb, with particles and ghosts within 0.9", heavy_ion_cases()),
     ):
         print(f"### {name}\n")
         report.print_table(
             ["Task", "awkjet (µs/event)", "FastJet C++ (µs/event)", "Speed-up"],
-            (timed_row(case, arguments.repeats) for case in cases(events, few, rho)),
+            (timed_row(case, arguments.repeats) for case in own),
         )
     return print_offsets()

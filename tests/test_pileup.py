@@ -22,7 +22,7 @@ from support.areas import (
 from support.events import batch, random_events, records, rows, sample, stored
 
 import awkjet
-from awkjet._kernels.pileup.constituent_subtraction import Matching
+from awkjet._kernels.pileup.matching import Matching
 
 TOOLS = {
     "grid_median": functools.partial(awkjet.grid_median, max_rapidity=2.5),

@@ -15,13 +15,14 @@ from .events import ROOT, sample
 STORED = ROOT / "tests" / "reference" / "heavy_ions.parquet"
 ALICE = (-0.9, 0.9)
 
-# One shape, in the contrib's words and in ours. Its heights are at the centres of bins.
+# One shape, in the contrib's words and in ours. Its heights are at the centres of bins,
+# and its results show that it squares each v.
 _EDGES, _HEIGHTS = np.linspace(-4, 4, 9), (0.5, 0.7, 0.9, 1.2, 1.0, 1.1, 0.8, 0.6)
 CONTRIB_SHAPE = {
     "edges": _EDGES.tolist(),
     "heights": _HEIGHTS,
-    "v2": 0.12,
-    "v3": 0.05,
+    "v2": 0.12**0.5,
+    "v3": 0.05**0.5,
     "psi": 0.7,
 }
 SHAPE = RhoShape(
@@ -67,7 +68,7 @@ CASES = {
             ("event_range", protons, {"rho": 6.0, "min_eta": -0.72, "max_eta": 2.0}),
             ("event_backward", protons, {"rho": 6.0, "min_eta": -3, "max_eta": -1.53}),
             ("event_shape", protons, {"rho": 6.0, "max_eta": 2.0, "shape": SHAPE}),
-            ("two_rounds", lead, {"rho": 90.0, "max_eta": 0.9, **_TWO}),
+            ("two_rounds", lead, {"rho": 70.0, "max_eta": 0.9, **_TWO}),
             ("three_rounds", protons, {"rho": 6.0, "max_eta": 2.0, **_THREE}),
             ("all_kept", protons, {"rho": 6.0, "max_eta": 2.0, **_THREE, **_KEEP}),
             (
@@ -85,7 +86,7 @@ CASES = {
         )
         for name, events, jets, limits, options in [
             ("jets", protons, AntiKt(), None, {"rho": 6.0, "min_pt": 10}),
-            ("jets_lead", lead, AntiKt(), ALICE, {"rho": 90.0, "alpha": 1.0}),
+            ("jets_lead", lead, AntiKt(), ALICE, {"rho": 70.0, "alpha": 1.0}),
             (
                 "jets_kt",
                 protons,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -119,7 +119,7 @@ class GhostedMethod(AreaMethod):
         """Each repeat's ghosts, and what one of them adds to the mean area."""
         # Ghosts further apart than R still sway their neighbours.
         unit = max(self.radius, math.sqrt(ghost_area))
-        reach = {}
+        reach: dict[str, Any] = {}
         if self._empty_within:
             low, high = self._empty_within
             reach = {"low": low - self.radius, "high": high + self.radius}

@@ -28,10 +28,11 @@ def _whole(least: int, most: int) -> Check:
 
 
 def _check_range(name: str, value: Any) -> Range:
-    if isinstance(value, str) or not np.iterable(value) or len(value) != 2:
+    ends = list(value) if np.iterable(value) else []
+    if len(ends) != 2:
         msg = f"{name} must be a pair, such as (-0.9, 0.9), not {value!r}"
         raise TypeError(msg)
-    low, high = (check_number(name, end, -FARTHEST, FARTHEST) for end in value)
+    low, high = (check_number(name, end, -FARTHEST, FARTHEST) for end in ends)
     if low >= high:
         msg = f"{name} must rise, but is ({low:g}, {high:g})"
         raise ValueError(msg)

@@ -138,9 +138,9 @@ def subtract_constituents(
     def work(batch: Batch) -> Column:
         kept = Survivors.allocate(batch.offsets)
         left = Particles.allocate(batch.offsets[-1], angles=True)
+        given = batch.offsets, batch.particles, batch.starts
         background = densities[batch.own], aligned.rows(batch.own)
-        given = batch.offsets, batch.particles, *background, batch.starts
-        batch.run(subtract_in_events, *rules, *given, kept, left)
+        batch.run(subtract_in_events, *rules, *given, *background, kept, left)
         return columns.lists(kept.offsets, survivors(lists, kept.position, left))
 
     cost = tile_cost(lists, tiling, MATCHING_COST * len(matching.alpha))

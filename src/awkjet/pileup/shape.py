@@ -18,7 +18,8 @@ from awkjet._kernels.conversion import LARGEST_MOMENTUM
 from awkjet._kernels.pileup.modulation import Modulation
 from awkjet.pileup.arguments import check_values, refuse_missing
 
-_HEIGHTS = (1e-12, 1e12)
+_HEIGHTS = (1e-6, 1e6)
+_HIGHEST_ORDER = 100
 
 
 # It is a mapping so that `lazy` finds the arrays in it.
@@ -32,8 +33,8 @@ class RhoShape(Mapping[str, Any]):
     Parameters
     ----------
     rapidities, heights
-        Two or more points of h(y), at rising rapidities and with positive heights. It is
-        linear between them and level beyond them. Without them it is 1.
+        Two or more points of h(y), at rising rapidities and with heights from 1e-6 to 1e6.
+        It is linear between them and level beyond them. Without them it is 1.
     v, psi
         From each order n to vₙ and Ψₙ. Each is a number, or an array with one for each
         event. So that ρ is positive everywhere, Σ|vₙ| must be below 1/2.
@@ -97,6 +98,9 @@ def _harmonics(name: str, given: Any) -> dict[int, Any]:
         msg = f"{name} must be a dict from orders to values, such as {{2: {name}2}}"
         raise TypeError(msg)
     orders = [check_count(f"an order of {name}", n, least=1) for n in given]
+    if max(orders, default=0) > _HIGHEST_ORDER:
+        msg = f"an order of {name} must be at most {_HIGHEST_ORDER}, not {max(orders)}"
+        raise ValueError(msg)
     return {n: given[n] for n in sorted(orders)}
 
 
@@ -113,9 +117,10 @@ class AlignedShape:
             msg = f"shape must be a RhoShape, not {type(given).__name__}"
             raise TypeError(msg)
         shape = RhoShape(**(given or {}))  # `lazy` hands over a plain dict
-        self._fixed = {
-            "rapidities": np.array(shape.rapidities, np.float64),
-            "heights": np.array(shape.heights, np.float64),
+        self._fixed: dict[str, Any] = {
+            "is_flat": not shape.heights and not shape.v,
+            "rapidities": np.array(shape.rapidities or (0.0, 1.0)),
+            "heights": np.array(shape.heights or (1.0, 1.0)),
             "orders": np.array(list(shape.v), np.float64),
         }
         self.flow: dict[str, Floats] = {}
@@ -134,10 +139,10 @@ class AlignedShape:
             _refuse_strong_flow(self._tables["v"])
 
     def rows(self, own: slice) -> Modulation:
-        flow = {kind: table[own].flatten() for kind, table in self._tables.items()}
-        for values in flow.values():
-            values[np.isnan(values)] = 0.0
-        return Modulation(**self._fixed, **flow)
+        v, psi = (table[own].flatten() for table in self._tables.values())
+        v[np.isnan(v)] = psi[np.isnan(psi)] = 0.0
+        # The kernels' cosine is accurate only for moderate angles.
+        return Modulation(**self._fixed, v=v, psi=psi % (2 * np.pi))
 
 
 def _refuse_strong_flow(v: Floats) -> None:

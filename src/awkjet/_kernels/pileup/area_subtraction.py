@@ -27,10 +27,8 @@ def subtract_areas(
     result: Particles,
 ) -> None:
     for k in range(len(rho)):
-        jet, area, factor = jets.momentum(k), areas.momentum(k), 1.0
-        if not modulation.is_flat():
-            y, phi = angles_of(jet)
-            factor = modulation.at(k, y, phi)
+        jet, area = jets.momentum(k), areas.momentum(k)
+        factor = 1.0 if modulation.is_flat else modulation.at(k, angles_of(jet))
         own, both = factor * rho[k], factor * (rho[k] + rho_m[k])
         loss = Momentum(-own * area.px, -own * area.py, -both * area.pz, -both * area.E)
         p = add(jet, loss)

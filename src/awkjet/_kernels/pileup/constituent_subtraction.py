@@ -146,9 +146,9 @@ def subtract_in_events(
     discards: bool,
     offsets: Ints,
     particles: Particles,
+    starts: Ints,
     rho: Floats,
     modulation: Modulation,
-    starts: Ints,
     kept: Survivors,
     momenta: Particles,
 ) -> None:

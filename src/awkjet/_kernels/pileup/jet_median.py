@@ -56,13 +56,13 @@ def jet_medians(
         n_seen, n_used, covered, used_area = 0, 0, 0.0, 0.0
         for at in range(jets.offsets[number], jets.offsets[number + 1]):
             jet = event.momentum(jets.nodes[at])
-            y, phi = angles_of(jet)
-            if not choice.low <= y <= choice.high:
+            place = angles_of(jet)
+            if not choice.low <= place.y <= choice.high:
                 continue
             n_seen, covered = n_seen + 1, covered + areas.area[at]
             area = sqrt(pt_squared(areas.vector.momentum(at)))
             if n_seen > choice.n_excluded and area > 0.0:
-                factor = modulation.at(number, y, phi)
+                factor = modulation.at(number, place)
                 pts[n_used] = sqrt(pt_squared(jet)) / area / factor
                 masses[n_used] = excesses[jets.nodes[at]] / areas.area[at] / factor
                 n_used, used_area = n_used + 1, used_area + area

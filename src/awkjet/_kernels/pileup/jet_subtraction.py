@@ -43,7 +43,8 @@ class ScatteredGhosts(Ghosts):
         self.n_live = 0
         for ghost in range(found.stops[jet] - first):
             y, phi = found.y[first + ghost], positive_phi(found.phi[first + ghost])
-            self.pt[ghost] = rho * found.area[number] * modulation.at(number, y, phi)
+            factor = modulation.at(number, Angles(y, phi))
+            self.pt[ghost] = rho * found.area[number] * factor
             tree.y[ghost], tree.phi[ghost], tree.weight[ghost] = y, phi, 1.0
             tree.points[self.n_live] = ghost
             self.n_live += self.pt[ghost] > 0.0

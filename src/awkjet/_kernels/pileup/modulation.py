@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-import math
-
-from awkjet._kernels.compiler import Floats, Struct, inline, outline
+from awkjet._kernels.compiler import Floats, Struct, inline
+from awkjet._kernels.compiler.simd import Vec, maximum, minimum, select
+from awkjet._kernels.elementary import sin_cos
+from awkjet._kernels.kinematics import Angles
 
 
 class Modulation(Struct):
-    """A table in rapidity, times flow harmonics. Without either, that factor is exactly 1."""
+    """A table in rapidity, times flow harmonics. It serves scalars and vectors alike."""
 
-    rapidities: Floats
+    is_flat: bool  # then it is exactly 1, and asking only wastes time
+    rapidities: Floats  # two or more
     heights: Floats
     orders: Floats
     # For each event or jet, a row with a value for each order.
@@ -18,31 +20,26 @@ class Modulation(Struct):
     psi: Floats
 
     @inline
-    def is_flat(self) -> bool:
-        return not len(self.heights) and not len(self.orders)
+    def at(self, row: int, place: Angles) -> Vec:
+        return self.along(place.y) * self.around(row, place.phi)
 
     @inline
-    def at(self, row: int, y: float, phi: float) -> float:
-        return self.along(y) * self.around(row, phi)
-
-    @outline
-    def along(self, y: float) -> float:
+    def along(self, y: Vec) -> Vec:
         """Linear between the table's points, and level beyond them."""
-        points, heights = self.rapidities, self.heights
-        low, high = 0, len(points) - 1
-        if high < 0:
-            return 1.0
-        y = min(max(y, points[low]), points[high])
-        while high - low > 1:
-            middle = (low + high) >> 1
-            low, high = (middle, high) if points[middle] <= y else (low, middle)
-        part = (y - points[low]) / (points[high] - points[low])
-        return (1.0 - part) * heights[low] + part * heights[high]
+        points, heights, n_gaps = self.rapidities, self.heights, len(self.heights) - 1
+        y = minimum(maximum(y, points[0]), points[n_gaps])
+        low = select(y < 0.0, 0, 0)  # as many zeros as there are rapidities
+        while n_gaps > 1:
+            half = n_gaps >> 1
+            low = select(points[low + half] <= y, low + half, low)
+            n_gaps -= half
+        part = (y - points[low]) / (points[low + 1] - points[low])
+        return heights[low] + part * (heights[low + 1] - heights[low])
 
-    @outline
-    def around(self, row: int, phi: float) -> float:
-        factor, first = 1.0, row * len(self.orders)
+    @inline
+    def around(self, row: int, phi: Vec) -> Vec:
+        factor, first = 1.0 + 0.0 * phi, row * len(self.orders)
         for k in range(len(self.orders)):
-            angle = self.orders[k] * (phi - self.psi[first + k])
-            factor += 2.0 * self.v[first + k] * math.cos(angle)
+            _, cosine = sin_cos(self.orders[k] * (phi - self.psi[first + k]))
+            factor += 2.0 * self.v[first + k] * cosine
         return factor

@@ -93,13 +93,12 @@ def grid_medians(
             angles = particles.angles_from(start, p)
             tiles = tiling.tile_of(angles)
             pt, mass = sqrt(pt_squared(p)) / area, mass_excess(p) / area
+            if not modulation.is_flat:
+                factor = modulation.at(number, angles)
+                pt, mass = pt / factor, mass / factor
             for k in range(min(WIDTH, offsets[number + 1] - start)):
-                tile, weight = element(tiles, k), 1.0
-                if not modulation.is_flat() and tile < n_tiles:
-                    y, phi = element(angles.y, k), element(angles.phi, k)
-                    weight /= modulation.at(number, y, phi)
-                pts[tile] += weight * element(pt, k)
-                masses[tile] += weight * element(mass, k)
+                pts[element(tiles, k)] += element(pt, k)
+                masses[element(tiles, k)] += element(mass, k)
         found.rho[number], found.sigma[number] = ranker.median_and_spread(
             pts[0:n_tiles], 0.0, area
         )
