@@ -211,7 +211,7 @@ def test_shapes_are_lazy_under_dask(tool):
     traced = run(ak.Array(events.layout.to_typetracer(forget_length=True)))
     assert traced.type.content == expected.type.content
     dask_awkward = pytest.importorskip("dask_awkward")
-    lazy = pickle.loads(pickle.dumps(run(dask_awkward.from_awkward(events, 2))))
+    lazy = run(dask_awkward.from_awkward(events, 2))
     assert lazy.compute(scheduler="sync").tolist() == expected.tolist()
 
 

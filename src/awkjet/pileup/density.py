@@ -14,7 +14,7 @@ from awkjet._engine.areas import area_method
 from awkjet._engine.driver import Batch, Driver
 from awkjet._engine.plan import plan_for
 from awkjet._engine.selections import JetRequest
-from awkjet._kernels.pileup.jet_median import JetChoice, jet_medians
+from awkjet._kernels.pileup.jet_median import MedianRule, jet_medians
 from awkjet._kernels.pileup.medians import Densities
 from awkjet._kernels.pileup.tiles import grid_medians
 from awkjet.definitions import Definition, definition
@@ -136,7 +136,7 @@ def jet_median(
     plan, area = plan_for(definition(algorithm, R=R)), area_definition(area)
     low, high = check_range("rapidity", min_rapidity, max_rapidity)
     method = area_method(plan.definition, area, empty_within=(low, high))
-    choice = JetChoice(
+    choice = MedianRule(
         low=low,
         high=high,
         span=_measured_span((low, high), area),

@@ -15,7 +15,7 @@ from awkjet._kernels.pileup.modulation import Modulation
 from awkjet._kernels.queries import Selection
 
 
-class JetChoice(Struct):
+class MedianRule(Struct):
     low: float
     high: float
     span: float  # of the part of that range in which areas are measured
@@ -42,7 +42,7 @@ def jet_medians(
     jets: Selection,
     areas: JetAreas,
     empty: EmptyJets,
-    choice: JetChoice,
+    choice: MedianRule,
     modulation: Modulation,
     found: Densities,
 ) -> None:
