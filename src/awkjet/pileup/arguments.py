@@ -82,8 +82,11 @@ def check_values(
         msg = f"{name} must be numbers, not records"
         raise TypeError(msg)
     if isinstance(given, str) or not np.iterable(given):
-        given = check_number(name, given)
-    values = spread(lists, given, name, items=items)
+        # Broadcasting would take longer than some events do.
+        length = lists.counts.sum() if items else len(lists.counts)
+        values = np.full(length, check_number(name, given))
+    else:
+        values = spread(lists, given, name, items=items)
     if (bad := (values < least) | (values > LARGEST_MOMENTUM)).any():
         msg = f"{name} must be from {least:g} to {LARGEST_MOMENTUM:g}, not {values[bad][0]:g}"
         raise ValueError(msg)
