@@ -43,11 +43,13 @@ from awkjet.inputs import (
 )
 from awkjet.io import iterate, read, write
 from awkjet.pileup import (
+    RhoShape,
     grid_median,
     jet_median,
     soft_killer,
     subtract_area,
     subtract_constituents,
+    subtract_jet_constituents,
 )
 from awkjet.substructure import (
     Padded,
@@ -98,6 +100,7 @@ __all__ = [
     "NetFlavour",
     "Padded",
     "PassiveArea",
+    "RhoShape",
     "SISCone",
     "SphericalSISCone",
     "Valencia",
@@ -145,6 +148,7 @@ __all__ = [
     "stable_cones",
     "subtract_area",
     "subtract_constituents",
+    "subtract_jet_constituents",
     "thrust",
     "to_breit_frame",
     "transverse_sphericity",

@@ -93,6 +93,12 @@ CALLS = {
     "jet_median": lambda p: awkjet.jet_median(p, max_rapidity=2.5),
     "soft_killer": lambda p: awkjet.soft_killer(p, max_rapidity=2.5),
     "subtract_area": _subtracted,
+    "subtract_jet_constituents": lambda p: awkjet.subtract_jet_constituents(
+        p, 1.0, min_pt=20
+    ),
+    "subtract_constituents in rounds": lambda p: awkjet.subtract_constituents(
+        p, 1.0, min_eta=-1, max_eta=2.5, max_distance=(0.2, 0.1)
+    ),
     "subtract_constituents": lambda p: awkjet.subtract_constituents(
         p, 1.0, max_eta=2.5
     ),

@@ -71,6 +71,7 @@ FURTHER: dict[str, _Call] = {
     "other areas": _each(
         awkjet.jet_median, "area", "active", "voronoi", max_rapidity=2
     ),
+    "jet-by-jet subtraction": lambda p: awkjet.subtract_jet_constituents(p, 1.0),
     "ghost association": lambda p: awkjet.cluster(p, ghosts={"ghosts": p}),
     "event shapes": lambda p: (awkjet.hemispheres(p), awkjet.sphericity(p)),
     "recursive groomers": lambda p: [
