@@ -93,6 +93,43 @@ def test_ways_to_give_beams():
         awkjet.to_breit_frame(EVENTS[:1], FRAME)
 
 
+@pytest.mark.parametrize("n", [1, 4, N])
+def test_ways_to_give_leptons(n):
+    leptons = SCATTERED[:n]
+    columns = {name: leptons[name].to_numpy() for name in leptons.fields}
+    block = np.column_stack([getattr(leptons, x) for x in ("px", "py", "pz", "E")])
+    hadrons = {x: np.full(n, getattr(HADRON, x)) for x in ("px", "py", "pz", "E")}
+    for given in (columns, leptons.to_numpy(), leptons.tolist(), np.asarray(block)):
+        frame = awkjet.breit_frame(given, lepton_beam=LEPTON, hadron_beam=hadrons)
+        np.testing.assert_allclose(frame.x, FRAME.x[:n], rtol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("wrong", "message"),
+    [
+        ({"hadron_beam": (0, 0, 275, 0.938)}, r"hadron_beam must be .* E < \|p\|"),
+        ({"lepton_beam": (18, 0, 0, -18)}, r"lepton_beam must be .* E < \|p\|"),
+        ({"lepton_beam": 18}, "lepton_beam: .* four numbers"),
+        ({"lepton_beam": (0, 0, -18)}, "lepton_beam: .* four numbers"),
+        ({"lepton_beam": (0, 0, -18, np.nan)}, "lepton_beam has E = nan"),
+        (
+            {"scattered": np.column_stack([x.to_numpy() for x in ak.unzip(SCATTERED)])},
+            "scattered: the four columns do not seem to be px, py, pz and E",
+        ),
+    ],
+)
+def test_what_is_not_px_py_pz_and_E(wrong, message):
+    given = {"scattered": SCATTERED, "lepton_beam": LEPTON, "hadron_beam": HADRON}
+    with pytest.raises((TypeError, ValueError), match=message):
+        awkjet.breit_frame(**given | wrong)
+
+
+def test_a_fixed_target_and_a_nominal_energy():
+    for hadron in ((0, 0, 0, 0.938), (-6.9, 0, 275, 275)):
+        frame = awkjet.breit_frame(SCATTERED, lepton_beam=LEPTON, hadron_beam=hadron)
+        assert ak.any(frame.Q2 > 0)
+
+
 def test_events_without_a_frame_and_without_a_plane():
     # Missing; not scattered at all; with P·q < 0; and straight back.
     leptons = [

@@ -23,6 +23,7 @@ from awkjet._kernels.frames import transform
 from awkjet._kernels.kinematics import Particles
 
 _METRIC = np.array([-1.0, -1.0, -1.0, 1.0])  # for px, py, pz, E
+_LEAST_ENERGY = 0.99  # of |p|: a nominal E may leave out the crossing angle
 _COST = 0.1  # in particles clustered
 
 
@@ -55,7 +56,7 @@ def breit_frame(scattered: Any, *, lepton_beam: Any, hadron_beam: Any) -> Any:
     """
     if is_constant(scattered):
         raise TypeError("scattered must be an array, with one lepton for each event")
-    after = single_momenta("scattered", scattered)
+    after = single_momenta("scattered", scattered, is_particle=True)
     beams = []
     for name, given in {"lepton_beam": lepton_beam, "hadron_beam": hadron_beam}.items():
         rows = single_momenta(name, given)
@@ -63,6 +64,7 @@ def breit_frame(scattered: Any, *, lepton_beam: Any, hadron_beam: Any) -> Any:
             raise ValueError(
                 f"{name} has {len(rows):,} events, but scattered has {len(after):,}"
             )
+        _check_beam(name, rows)
         beams.append(np.broadcast_to(rows, after.shape))
     lepton, hadron = beams
     with np.errstate(all="ignore"):
@@ -82,6 +84,14 @@ def breit_frame(scattered: Any, *, lepton_beam: Any, hadron_beam: Any) -> Any:
         np.where(exists[..., None], matrix, np.nan), regulararray=True
     )
     return ak.zip({**numbers, "matrix": matrices}, depth_limit=1)
+
+
+def _check_beam(name: str, rows: Floats) -> None:
+    """A mass in place of E, or E in first place, would give a frame that looks sound."""
+    is_bad = rows[:, 3] < _LEAST_ENERGY * np.linalg.norm(rows[:, :3], axis=1)
+    if is_bad.any():
+        row = tuple(rows[is_bad.argmax()].tolist())
+        raise ValueError(f"{name} must be (px, py, pz, E), but {row} has E < |p|")
 
 
 def _dot(a: Floats, b: Floats) -> Floats:
