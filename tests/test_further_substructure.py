@@ -207,6 +207,26 @@ def test_jet_charge(kappa, weight):
     np.testing.assert_allclose(found, expected, rtol=1e-10, atol=1e-12)
 
 
+def test_unknown_charges_and_neutral_noise():
+    def correlator(energy, charge):
+        event = {"px": [1, 0], "py": [0, energy], "pz": [0, 0], "E": [1, energy]}
+        options = {"measure": "E_theta", "power": 0.5, "charged_only": True}
+        particles = ak.zip({**event, "charge": [1, charge]})
+        return awkjet.eec(particles, [0, 1, 2], **options).tolist()
+
+    assert np.isnan(correlator(1, np.nan)).all()
+    assert correlator(0, np.nan) == [1, 0]  # padding
+    assert correlator(-0.5, 0) == pytest.approx([2, 0])
+
+
+def test_durham_has_its_other_name():
+    jets = charged_jets()
+    found, expected = (
+        awkjet.splitting_scale(jets, 1, algorithm=x) for x in ("ee_kt", "durham")
+    )
+    assert found.tolist() == expected.tolist()
+
+
 @pytest.mark.parametrize(
     ("function", "options", "message"),
     [
@@ -223,6 +243,7 @@ def test_jet_charge(kappa, weight):
             {"bins": [0, 1], "n_points": 3},
             "limit for a binned 3-point correlator is 5,000",
         ),
+        ("eec", {"bins": [0, 1], "charge": "q"}, "needs charged_only"),
         ("jet_charge", {}, "no field charge"),
         ("exclusive_subjets", {"n_jets": 2, "algorithm": "durham", "R0": 0.8}, "no R0"),
         ("njettiness", {"N": 2, "axes": "durham"}, "use nsubjettiness"),

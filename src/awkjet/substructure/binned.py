@@ -84,6 +84,9 @@ def eec(
     chosen, edges = _GEOMETRIES[measure], _check_edges(bins)
     table, n_bins = Bins.create(_as_distances(edges, measure)), len(edges) - 1
     fields = [charge] * check_flag("charged_only", charged_only)
+    if not fields and charge != "charge":
+        msg = "charge would have no effect: it needs charged_only=True"
+        raise ValueError(msg)
 
     def cost(lists: ParticleLists) -> Any:
         limit = MOST_PARTICLES[n_points]
@@ -104,7 +107,9 @@ def eec(
             with np.errstate(invalid="ignore"):  # for a negative energy
                 weights **= power
         if fields:
-            weights *= charges_of(batch, charge) != 0
+            charges = charges_of(batch, charge)
+            weights[charges == 0] = 0.0
+            weights[np.isnan(charges) & (weights != 0)] = np.nan
         found = np.empty(len(batch) * n_bins)
         batch.run(
             fill_correlators,

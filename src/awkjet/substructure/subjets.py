@@ -118,7 +118,7 @@ def splitting_scale(
     """
     counts = check_counts("n", n, MOST_PARTICLES)
     chosen, unit = _reclustering(
-        check_choice("algorithm", algorithm, ("kt", "durham")), R0
+        check_choice("algorithm", algorithm, ("kt", "durham"), {"ee_kt": "durham"}), R0
     )
 
     def scales(batch: Batch, count: int) -> Any:
