@@ -200,6 +200,7 @@ def test_one_list_and_no_lists(lists):
         (["sqrt_d12_beta2"], {}, ValueError, "no β to choose"),
         ([3], {}, TypeError, "a name or a per_list function"),
         ([lambda _: 1], {}, TypeError, "must come from per_list"),
+        ([awkjet.sphericity], {}, TypeError, "^A function in names must come from"),
         ([awkjet.lund], {}, TypeError, "must give numbers"),
         (["z_g"], {"z_cut": 0.2}, TypeError, "under its name"),
         (["z_g"], {"soft_drop": {"z_cut": -1}}, ValueError, "z_cut"),

@@ -76,6 +76,17 @@ def test_jet_median_of_ghosted_areas_agrees_with_fastjets(definition, kind):
     assert (ours - theirs)[:, 0].std() < 0.1 * theirs[:, 0].mean()
 
 
+@pytest.mark.parametrize("definition", [awkjet.AntiKt(), awkjet.Cambridge()])
+def test_passive_jet_median_at_the_edge_of_the_particles(definition):
+    particles = piled_up(30, 20, max_eta=0.9)  # jets overhang the range of 0.8
+    area = fastjet.AreaDefinition(fastjet.passive_area, fastjet.GhostedAreaSpec(2.0))
+    theirs = estimates(jet_estimator(definition, area, 0.8), particles)
+    ours = awkjet.jet_median(particles, definition, max_rapidity=0.8, area="passive")
+    np.testing.assert_allclose(
+        density_rows(ours).mean(axis=0), theirs.mean(axis=0), rtol=0.03
+    )
+
+
 @pytest.mark.parametrize("safe_mass", [False, True])
 @pytest.mark.parametrize("rho_m", [0.0, 0.7])
 def test_area_subtraction_equals_fastjets(rho_m, safe_mass):

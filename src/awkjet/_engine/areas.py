@@ -181,7 +181,11 @@ class _Replayed(GhostedMethod):
         areas: GhostTally,
     ) -> None:
         measure = self._definition.measure()
-        arguments = ghosts, measure.power, measure.scale, share, areas
+        unhosted = replay.UnhostedArea()
+        if self._empty_within and isinstance(areas, NodeAreas):
+            low, high = self._empty_within
+            unhosted = replay.UnhostedArea(low=low, high=high, area=areas.empty.area)
+        arguments = ghosts, measure.power, measure.scale, share, areas, unhosted
         batch.run(replay.replay_ghosts, batch.history, jets, *arguments)
 
 
@@ -225,7 +229,7 @@ def _patches_for(batch: Batch, jets: Selection, ghosts: Lattice) -> lattice.Patc
 def area_method(
     definition: Definition, area: AnyArea, *, empty_within: Range | None = None
 ) -> AreaMethod:
-    """With ``empty_within``, active ghosts cover that range, and their jets are counted."""
+    """With ``empty_within``, ghosts cover that range, and what stays empty is measured."""
     if area.name not in definition.areas:
         remedy = (
             f"use {' or '.join(map(repr, definition.areas))}"
@@ -241,7 +245,7 @@ def area_method(
     if isinstance(area, PassiveArea):
         # With p > 0 a lone ghost goes first, to the nearest particle within the radius.
         if power <= 0:
-            return _Replayed(definition, radius, area)
+            return _Replayed(definition, radius, area, empty_within)
         if area.rapidity_range:
             msg = (
                 f"the passive area for {definition.name} is the Voronoi area, which has no "

@@ -230,7 +230,8 @@ def _own_name(name: str, source: Source) -> str:
         return str(chosen.labels.code)
     if (own := spelled(name, chosen.fields)) not in chosen.fields:
         raise InputError(
-            f"{source.file}: the particles have no field {name}, only {listed(chosen.fields)}",
+            f"{source.file}: the particles have no field {name}, only their momenta"
+            + f" and {listed(chosen.fields)}" * bool(chosen.fields),
             *[
                 ": name that of their PDG codes, as in ",
                 Argument("flavour_options", "codes=id"),

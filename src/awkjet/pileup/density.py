@@ -10,7 +10,7 @@ from awkjet._arrays.lazy import lazy
 from awkjet._arrays.outward import columns
 from awkjet._arrays.outward.columns import Column
 from awkjet._checks import check_count
-from awkjet._engine.areas import area_method
+from awkjet._engine.areas import GhostedMethod, area_method
 from awkjet._engine.driver import Batch, Driver
 from awkjet._engine.plan import plan_for
 from awkjet._engine.selections import JetRequest
@@ -135,11 +135,14 @@ def jet_median(
     """
     plan, area = plan_for(definition(algorithm, R=R)), area_definition(area)
     low, high = check_range("rapidity", min_rapidity, max_rapidity)
+    _check_overlap((low, high), area)
     method = area_method(plan.definition, area, empty_within=(low, high))
     choice = MedianRule(
         low=low,
         high=high,
-        span=_measured_span((low, high), area),
+        whole_area=0.0
+        if isinstance(method, GhostedMethod)
+        else math.tau * (high - low),
         n_excluded=check_count("exclude_hardest", exclude_hardest),
         empty_jet_area=0.0
         if isinstance(area, ActiveArea)
@@ -158,11 +161,8 @@ def jet_median(
     return Driver(lists, threads, plan, method.cost(lists.counts)).run(work)
 
 
-def _measured_span(jets: Range, area: Area) -> float:
-    """How much of the jets' range in rapidity has ghosts, if those are limited."""
+def _check_overlap(jets: Range, area: Area) -> None:
     ghosts = (area.rapidity_range if isinstance(area, GhostedArea) else None) or jets
-    span = min(jets[1], ghosts[1]) - max(jets[0], ghosts[0])
-    if span <= 0:
+    if min(jets[1], ghosts[1]) <= max(jets[0], ghosts[0]):
         msg = f"the area's rapidity_range {ghosts} must overlap the jets' range {jets}"
         raise ValueError(msg)
-    return span

@@ -211,10 +211,12 @@ class Catalogue:
         if plain in _FUNCTIONS.values():
             task = self._task(plain, **getattr(function, "keywords", {}))
             return functools.partial(SharedBatch.numbers_of, task=task)
-        what = "A function in names must come from per_list, or be one of awkjet's."
+        what = "A function in names must come from per_list, or be one of awkjet's for jets."
         try:
             task = function(self._planning)
         except (TypeError, AttributeError) as error:
+            if Planning.__name__ in str(error):  # it took that for particles
+                raise TypeError(what) from None
             error.add_note(what)
             raise
         if not isinstance(task, Task):

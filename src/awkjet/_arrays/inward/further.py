@@ -49,6 +49,8 @@ def _widened(layout: Content, name: str) -> type:
             msg = (
                 f"the particles have no field {name}, only {', '.join(records.fields)}"
             )
+            if alike := [x for x in records.fields if x.lower() == name.lower()]:
+                msg += f": did you mean {alike[0]!r}?"
             raise TypeError(msg)
         kinds.add(getattr(dtype_of(records.content(name)), "kind", "f"))
     return np.int64 if kinds and "f" not in kinds else np.float64

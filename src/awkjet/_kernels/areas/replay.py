@@ -50,6 +50,20 @@ class Disc(Struct):
     limit: float
 
 
+class UnhostedArea(Struct):
+    """For each event, the area of the ghosts within a range of rapidity that join no node."""
+
+    low: float = 0.0
+    high: float = 0.0
+    area: Floats = np.empty(0)  # empty unless it is wanted
+
+    @inline
+    def add(self, number: int, y: Floats, hosts: Indices, ghost_area: float) -> None:
+        for k in range(len(hosts) if len(self.area) else 0):
+            if hosts[k] == NO_HOST and self.low <= y[k] <= self.high:
+                self.area[number] += ghost_area
+
+
 class Canvas(Struct):
     """An event's ghosts, with the best host so far of each and the time when it joins."""
 
@@ -128,6 +142,7 @@ def replay_ghosts(
     scale: float,
     ghost_area: float,
     areas: GhostTally,
+    unhosted: UnhostedArea,
 ) -> None:
     """Add the area of one set of ghosts. The history's distances are ``scale`` f ΔR²."""
     event, disc = new(scratch, EventHistory), new(scratch, Disc)
@@ -151,3 +166,4 @@ def replay_ghosts(
                 disc.birth, disc.limit = births[node] / scale, limits[node] / scale
                 canvas.paint(disc)
         areas.add_ghosts(number, canvas.ghosts, 0, canvas.hosts[0:n_ghosts], ghost_area)
+        unhosted.add(number, canvas.ghosts.y, canvas.hosts[0:n_ghosts], ghost_area)

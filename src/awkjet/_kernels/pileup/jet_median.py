@@ -7,7 +7,6 @@ import numpy as np
 from awkjet._kernels.areas.sums import EmptyJets, JetAreas
 from awkjet._kernels.compiler import Floats, Scratch, Struct, inline, kernel, new, take
 from awkjet._kernels.compiler.simd import sqrt
-from awkjet._kernels.elementary import TWO_PI
 from awkjet._kernels.history import BEAM, EventHistory, History
 from awkjet._kernels.kinematics import angles_of, pt_squared
 from awkjet._kernels.pileup.medians import Densities, mass_excess, new_ranker
@@ -18,9 +17,10 @@ from awkjet._kernels.queries import Selection
 class MedianRule(Struct):
     low: float
     high: float
-    span: float  # of the part of that range in which areas are measured
     n_excluded: int  # the hardest jets in the range
-    # If not 0, all that the jets leave of the range is empty jets of this size.
+    # If not 0, there are no ghosts, and what the jets leave of this area is empty.
+    whole_area: float
+    # If not 0, empty jets were not counted, and are taken to have this size.
     empty_jet_area: float
 
 
@@ -69,8 +69,9 @@ def jet_medians(
         if not n_used:
             continue
         n_empty, empty_area = empty.count[number], empty.area[number]
+        if choice.whole_area:
+            empty_area = choice.whole_area - covered
         if choice.empty_jet_area:
-            empty_area = choice.span * TWO_PI - covered
             n_empty = empty_area / choice.empty_jet_area
         # Jets that overhang a narrow range make the empty area negative.
         n_all = n_used + n_empty
