@@ -316,7 +316,7 @@ def test_flavour_from_counts_in_a_config(capfd):
     assert events.attrs["awkjet"]["flavour"]["counts"] == ["nb", "nc"]
     message = refused(Path(), capfd, "counts.root", "b.root", "--flavour", "ifn:b")
     assert (
-        "no field pdgId, only nb, nc: name that of their PDG codes, as in --flavour-options"
+        "no field pdgId, only their momenta and nb, nc: name that of their PDG codes, as in --flavour-options"
         in message
     )
 
