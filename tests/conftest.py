@@ -5,6 +5,8 @@ from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("support")
 
+from support.devices import emulated, gpu  # noqa: F401 (fixtures)
+
 # Seeded, and without deadlines: the first example waits for the compiler.
 settings.register_profile(
     "default",

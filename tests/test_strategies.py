@@ -111,9 +111,9 @@ def test_auto_leaves_only_clumps_to_delaunay(monkeypatch):
     )
     pending, cluster_events = [], merge_loop.cluster_events
 
-    def spy(scratch, measure, scheme, strategy, inputs, history):
+    def spy(scratch, measure, scheme, strategy, inputs, history, chosen):
         before = (history.n_steps < 0).tolist()
-        cluster_events(scratch, measure, scheme, strategy, inputs, history)
+        cluster_events(scratch, measure, scheme, strategy, inputs, history, chosen)
         pending.append((type(strategy).__name__, before))
 
     monkeypatch.setattr(merge_loop, "cluster_events", spy)

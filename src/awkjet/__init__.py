@@ -24,7 +24,7 @@ from awkjet.definitions import (
 )
 from awkjet.definitions.areas import ActiveArea, Area, PassiveArea, VoronoiArea
 from awkjet.definitions.flavour import CMP, GHS, IFN, SDF, Flavour, NetFlavour
-from awkjet.errors import InvalidMomentumError
+from awkjet.errors import DeviceError, InvalidMomentumError
 from awkjet.event_shapes import (
     hemispheres,
     sphericity,
@@ -89,6 +89,7 @@ __all__ = [
     "Centauro",
     "ClusterSequence",
     "Definition",
+    "DeviceError",
     "Durham",
     "EECambridge",
     "EEGenKt",

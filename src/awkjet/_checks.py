@@ -83,3 +83,16 @@ def hint(typed: str, names: Iterable[str]) -> str:
 
 def _plain(name: str) -> str:
     return re.sub(r"[\W_]", "", name).lower()
+
+
+def check_device(device: object) -> str | None:
+    """``"cpu"``, ``"cuda"`` or the like of ``"cuda:1"``, which a `torch.device` prints too."""
+    if device is None:
+        return None
+    name = str(device).strip().lower()
+    if not re.fullmatch(r"cpu|cuda(:(0|[1-9][0-9]*))?", name):
+        msg = (
+            f"device must be 'cpu', 'cuda' or one GPU, such as 'cuda:1', not {device!r}"
+        )
+        raise ValueError(msg)
+    return name

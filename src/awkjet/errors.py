@@ -76,3 +76,7 @@ class InvalidMomentumError(InputError):
     def pieces(self) -> tuple[Piece, ...]:
         *outer, particle = self.location
         return Place(tuple(outer)), f", particle {particle} {self.problem}"
+
+
+class DeviceError(RuntimeError):
+    """There is no GPU that can be used, or it has too little memory."""

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 import vector
 
-from awkjet._kernels.compiler import Floats
+from awkjet._kernels.compiler import Floats, beside, to_host
 
 
 def coordinate(name: str, momenta: Mapping[str, Floats]) -> Floats:
@@ -16,9 +16,10 @@ def coordinate(name: str, momenta: Mapping[str, Floats]) -> Floats:
         return momenta[name]
     if name == "pt":  # vector squares them, which underflows for the softest ghosts
         return np.hypot(momenta["px"], momenta["py"])
-    vectors = vector.array({key: momenta[key] for key in ("px", "py", "pz", "E")})
+    vectors = vector.array(
+        {key: to_host(momenta[key]) for key in ("px", "py", "pz", "E")}
+    )
     with np.errstate(all="ignore"):
         values: Floats = np.ascontiguousarray(getattr(vectors, name))
-    return np.nan_to_num(
-        values, posinf=np.inf, neginf=-np.inf
-    )  # a zero vector has zeros
+    values = np.nan_to_num(values, posinf=np.inf, neginf=-np.inf)  # for a zero vector
+    return beside(values, momenta["px"])

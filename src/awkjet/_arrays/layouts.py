@@ -12,7 +12,8 @@ from awkward import contents
 from awkward.contents import Content
 from awkward.index import Index64
 
-from awkjet._kernels.compiler import Ints
+from awkjet._arrays.residents import part, resident, stand_in
+from awkjet._kernels.compiler import Ints, module_of
 
 Where: TypeAlias = slice | Ints
 Mask: TypeAlias = npt.NDArray[np.bool_]
@@ -55,17 +56,28 @@ def records_in(layout: Content) -> list[Content]:
     return [] if layout.is_numpy or layout.is_unknown else records_in(layout.content)
 
 
+def columns_of(rows: Content) -> list[Content]:
+    """Views of the columns of regular lists of plain numbers."""
+    numbers = resident(rows.content.data)[: rows.length * rows.size]
+    views = (numbers[k :: rows.size] for k in range(rows.size))
+    return [contents.NumpyArray(stand_in(view)) for view in views]
+
+
+def are_rows(layout: Content) -> bool:
+    return layout.is_regular and layout.content.is_numpy and layout.purelist_depth == 2  # type: ignore[no-any-return]
+
+
 def index_follower(layout: Content) -> Callable[[Where], tuple[Where, Mask | None]]:
     """For an option or an index: the positions in its content, and which exist if not all."""
     if isinstance(layout, contents.UnmaskedArray):
         return lambda where: (where, None)
     if layout.is_indexed:
-        index = np.asarray(layout.index.data)
-        return lambda where: (inner := index[where], _unless_all(inner >= 0))
+        index = resident(layout.index.data)
+        return lambda where: (inner := part(index, where), _unless_all(inner >= 0))
     if isinstance(layout, contents.BitMaskedArray):
         layout = layout.to_ByteMaskedArray()
-    mask, valid_when = np.asarray(layout.mask.data), layout.valid_when
-    return lambda where: (where, _unless_all((mask[where] != 0) == valid_when))
+    mask, valid_when = resident(layout.mask.data), layout.valid_when
+    return lambda where: (where, _unless_all((part(mask, where) != 0) == valid_when))
 
 
 def _unless_all(present: Mask) -> Mask | None:
@@ -96,16 +108,21 @@ def broadcast(
 
 
 def offsets_of(counts: npt.NDArray[Any]) -> Ints:
-    offsets = np.zeros(len(counts) + 1, np.int64)
-    np.add.accumulate(counts, dtype=np.int64, out=offsets[1:])
+    module = module_of(counts)
+    offsets: Ints = module.zeros(len(counts) + 1, np.int64)
+    if module is np:  # which is quicker on few
+        np.add.accumulate(counts, dtype=np.int64, out=offsets[1:])
+    else:
+        offsets[1:] = np.cumsum(counts, dtype=np.int64)
     return offsets
 
 
 def owners_of(offsets: Ints) -> Ints:
     """For each item, the number of its list."""
-    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+    return np.repeat(module_of(offsets).arange(len(offsets) - 1), np.diff(offsets))
 
 
 def positions(starts: Ints, offsets: Ints) -> Ints:
     """Where each item is, for lists that begin at ``starts`` and would pack to ``offsets``."""
-    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], np.diff(offsets))
+    packed: Ints = module_of(offsets).arange(int(offsets[-1]))
+    return packed + np.repeat(starts - offsets[:-1], np.diff(offsets))

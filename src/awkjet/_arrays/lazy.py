@@ -14,6 +14,7 @@ from typing import Any, TypeVar, cast
 
 import awkward as ak
 
+from awkjet._arrays.residents import refuse_residents
 from awkjet._arrays.tracing import StandIns, is_typetracer, tracing
 from awkjet.errors import InvalidMomentumError
 
@@ -30,8 +31,12 @@ def lazy(public: Public) -> Public:
     if isinstance(public, type):
         return cast("Public", _lazy_class(public))
 
+    is_for_host = not hasattr(public, "takes_residents")
+
     @functools.wraps(public)
     def wrapper(*args: Any, **kwargs: Any) -> Any:
+        if is_for_host:
+            refuse_residents(public.__name__.strip("_"), args, kwargs)
         if any(map(_is_deferred, args)) or any(map(_is_deferred, kwargs.values())):
             # Workers can import only the wrapper by its name.
             return _defer(wrapper, _by_key(args, kwargs))
@@ -49,6 +54,7 @@ def reads_no_data(method: Public) -> Public:
 def _lazy_class(cls: Any) -> Any:
     @functools.wraps(cls.__init__)
     def new(kind: type, *args: Any, **kwargs: Any) -> Any:
+        refuse_residents(kind.__name__, args, kwargs)
         arguments = _by_key(args, kwargs)
         if _is_deferred(arguments):
             return _defer(kind, arguments)

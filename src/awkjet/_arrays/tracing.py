@@ -9,34 +9,17 @@ from __future__ import annotations
 
 import contextvars
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, TypeAlias
+from typing import Any
 
 import awkward as ak
 import numpy as np
 from awkward import contents
-from awkward.contents import Content
 
 from awkjet._arrays.layouts import like
+from awkjet._arrays.rebuilding import with_buffers
 
-# Takes a buffer, its attribute's name, those above it, and whether it is inside a record.
-_Converter: TypeAlias = Callable[[Any, str, tuple[Any, ...], bool], Any]
-
-_INDICES = {
-    contents.BitMaskedArray: ("mask",),
-    contents.ByteMaskedArray: ("mask",),
-    contents.IndexedArray: ("index",),
-    contents.IndexedOptionArray: ("index",),
-    contents.ListArray: ("starts", "stops"),
-    contents.ListOffsetArray: ("offsets",),
-    contents.UnionArray: ("tags", "index"),
-}
-_LENGTHS = {
-    contents.BitMaskedArray: "length",
-    contents.RecordArray: "length",
-    contents.RegularArray: "zeros_length",
-}
 _EMPTY = contents.NumpyArray(np.empty(0))
 _UNKNOWN = _EMPTY.to_typetracer(forget_length=True)
 _NUMBERS = itertools.count()
@@ -45,6 +28,10 @@ _TRACING = contextvars.ContextVar("tracing", default=False)
 
 def is_typetracer(value: object) -> bool:
     return isinstance(value, ak.Array) and not value.layout.backend.nplike.known_data
+
+
+def is_tracing() -> bool:
+    return _TRACING.get()
 
 
 @contextmanager
@@ -58,7 +45,7 @@ def tracing() -> Iterator[None]:
 
 def refuse_if_partitioned() -> None:
     """For one list of particles, which partitions would cut into several events."""
-    if _TRACING.get():
+    if is_tracing():
         msg = (
             "a dask-awkward array must hold lists of particles, not the particles of one "
             "event: compute() it first"
@@ -73,10 +60,10 @@ class StandIns:
         self.originals: dict[str, Any] = {}
 
     def replace(self, tracer: ak.Array) -> ak.Array:
-        return like(_rebuild(tracer.layout, self._virtual, _EMPTY), tracer)
+        return like(with_buffers(tracer.layout, self._virtual, _EMPTY), tracer)
 
     def restore(self, result: ak.Array) -> ak.Array:
-        return like(_rebuild(result.layout, self._tracer, _UNKNOWN), result)
+        return like(with_buffers(result.layout, self._tracer, _UNKNOWN), result)
 
     def _virtual(
         self, buffer: Any, name: str, above: tuple[Any, ...], in_record: bool
@@ -102,43 +89,3 @@ class StandIns:
             return original
         layout = contents.NumpyArray(np.asarray(buffer))
         return layout.to_typetracer(forget_length=True).data
-
-
-def _rebuild(
-    layout: Content,
-    convert: _Converter,
-    model: Content,
-    above: tuple[Any, ...] = (),
-    in_record: bool = False,
-) -> Content:
-    """The same nodes around other buffers, with the length and backend of ``model``."""
-    if layout.is_numpy and layout.data.ndim > 1:
-        layout = layout.to_RegularArray()
-    if layout.is_unknown:
-        return contents.EmptyArray(backend=model.backend)
-    if layout.is_numpy:
-        data = convert(layout.data, "data", above, in_record)
-        return contents.NumpyArray(data, parameters=layout.parameters)
-
-    indices = {name: getattr(layout, name) for name in _INDICES.get(type(layout), ())}
-    parts: dict[str, Any] = {
-        name: type(index)(convert(index.data, name, above, in_record))
-        for name, index in indices.items()
-    }
-    if type(layout) in _LENGTHS:
-        parts[_LENGTHS[type(layout)]] = model.length
-    above = (*above, *(index.data for index in indices.values()))
-    in_record = in_record or layout.is_record
-    if layout.is_record or layout.is_union:
-        parts["contents"] = [
-            _rebuild(content, convert, model, above, in_record)
-            for content in layout.contents
-        ]
-    else:
-        parts["content"] = _rebuild(layout.content, convert, model, above, in_record)
-    if layout.is_record:  # its copy() would keep the backend
-        fields = None if layout.is_tuple else layout.fields
-        return contents.RecordArray(
-            fields=fields, parameters=layout.parameters, backend=model.backend, **parts
-        )
-    return layout.copy(**parts)

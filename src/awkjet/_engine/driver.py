@@ -1,4 +1,4 @@
-"""The one driver under every feature. It alone knows about chunks and threads.
+"""The one driver under every feature. It alone knows about chunks, threads and devices.
 
 A feature says what each list costs, and gives a function from a `Batch` of lists to a
 typed column. The driver shares out the lists, reads and clusters them, joins the columns,
@@ -8,8 +8,10 @@ and gives the result the structure of the input.
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
+import functools
+import importlib
+from collections.abc import Callable, Hashable, Mapping
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeAlias, TypeVar
 
 import awkward as ak
 import numpy as np
@@ -17,21 +19,29 @@ import numpy.typing as npt
 from awkward.contents import Content
 
 from awkjet._arrays.inward.particle_lists import ParticleLists
-from awkjet._arrays.outward.columns import Buffer, Column, buffers_of, layout_of, whole
+from awkjet._arrays.outward.columns import Column, whole
+from awkjet._arrays.outward.joining import join
 from awkjet._arrays.outward.wrapping import wrap
+from awkjet._arrays.tracing import is_tracing
+from awkjet._checks import check_device
 from awkjet._cores import thread_count
 from awkjet._engine.plan import AnyPlan
 from awkjet._engine.threads import LEAST_CHUNK_COST, Chunk, map_chunks, split_by_cost
-from awkjet._kernels.compiler import Floats, Ints, Scratch
+from awkjet._kernels.compiler import Floats, Ints, Scratch, placed, xp
+from awkjet._kernels.compiler.placement import current_warps
 from awkjet._kernels.history import History
 from awkjet._kernels.kinematics import Particles
+from awkjet.errors import Argument, InputError
+
+if TYPE_CHECKING:
+    from awkjet._engine.gpu import GpuSession
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 
 class Batch:
-    """Consecutive lists, in the hands of one thread."""
+    """Consecutive lists, in the hands of one thread or of a GPU. Its arrays are `xp`'s."""
 
     history: History  # if the driver has a plan
     wishes: frozenset[Hashable] = frozenset()  # of all the work that shares the batch
@@ -57,7 +67,7 @@ class Batch:
     @property
     def starts(self) -> Ints:
         """Of the lists in the content of the user's array."""
-        return np.ascontiguousarray(self.lists.starts[self.own])
+        return placed(self.lists.starts[self.own])
 
     @property
     def kept(self) -> Ints | None:
@@ -79,17 +89,49 @@ class Batch:
 
     def numbers(self, kernel: Callable[..., None], *args: Any) -> Floats:
         """As `run`, for a kernel that writes a number for each list to its last argument."""
-        values = np.empty(len(self))
+        values: Floats = xp().empty(len(self))
         self.scratch.run(kernel, *args, values)
         return values
 
+    def close_up(
+        self,
+        offsets: Ints,
+        *columns: npt.NDArray[Any],
+        one_each: bool = False,
+        groups: Ints | None = None,
+    ) -> None:
+        """Pack the results of a kernel that used `first_place`, in place.
+
+        Each list's room was that of its particles, or with ``one_each``, its number. If
+        ``offsets`` has several entries for each list, ``groups`` are the offsets of those.
+        """
+        if current_warps() is not None:
+            rooms = None if one_each else self.history.offsets
+            _gpu().close_up(offsets, columns, rooms, groups)
+
     def _read(self) -> tuple[Ints, Particles]:
         if self._momenta is None:
-            self._momenta = self.lists.read(self.own.start, self.own.stop)
+            offsets, particles = self.lists.read(self.own.start, self.own.stop)
+            self._momenta = placed(offsets), particles
         return self._momenta
 
 
 Work: TypeAlias = Callable[[Batch], Column]
+
+
+def _gpu() -> Any:
+    """Imported only for a call that needs it."""
+    return importlib.import_module("awkjet._engine.gpu")
+
+
+def refuse_on_gpu(device: object, unserved: Mapping[str, bool]) -> None:
+    """Raise if the device is a GPU, and any of these things has been asked for."""
+    if check_device(device) not in (None, "cpu"):
+        for what in (what for what, is_asked in unserved.items() if is_asked):
+            raise InputError(
+                f"{what} does not run on a GPU: leave it out, or use ",
+                Argument("device", "cpu"),
+            )
 
 
 class Driver:
@@ -107,21 +149,30 @@ class Driver:
         cost: Any = 0,
         *,
         clusters: bool = True,
+        device: object = None,
     ) -> None:
         self.lists = lists
         self._plan = plan if clusters else None
         if plan:
             cost = cost + plan.cost(lists.counts)
         total = float(np.add.reduce(cost))
-        if total < LEAST_CHUNK_COST:  # no limit is near, and no thread would pay
+        self._session = _session_on(device, len(cost))
+        self._kept: dict[Chunk, History] = {}
+        if total < LEAST_CHUNK_COST and not self._session:
+            # No limit is near, and no thread would pay.
             self._threads = thread_count(1 if threads is None else threads)
             self._chunks = [Chunk(0, len(cost), total)]
+            return
+        for limit, reason in plan.limits if plan else ():
+            lists.refuse_above(limit, reason)
+        self._threads = thread_count(threads)
+        if self._session:
+            most = _gpu().MOST_ON_GPU
+            lists.refuse_above(most, f"the limit on a GPU is {most:,}")
+            cost = np.maximum(cost, lists.counts + 2)  # which bounds the memory too
+            self._chunks = split_by_cost(cost, 1, self._session.chunk_cost)
         else:
-            for limit, reason in plan.limits if plan else ():
-                lists.refuse_above(limit, reason)
-            self._threads = thread_count(threads)
             self._chunks = split_by_cost(cost, self._threads)
-        self._kept: dict[Chunk, History] = {}
 
     def keep_histories(self) -> None:
         """Cluster now, once for all later work."""
@@ -134,11 +185,15 @@ class Driver:
 
     def run_flat(self, work: Work) -> Content:
         """The results of all batches in a row."""
+        costs = (chunk.cost for chunk in self._chunks)
+        if self._session:
+            with self._session.selected():
+                return join(self._map(work), costs)
         if len(self._chunks) == 1:
             (only,) = self._map(work)
             return whole(only)
         with contextlib.closing(self._map(work)) as columns:
-            return _join(columns, self._chunks)
+            return join(columns, costs)
 
     def _map(self, work: Callable[[Batch], T]) -> Any:
         def on_chunk(scratch: Scratch, chunk: Chunk) -> T:
@@ -151,39 +206,21 @@ class Driver:
                 )
             return work(batch)
 
+        if session := self._session:
+            return (
+                session.run(
+                    self.lists.counts[chunk.start : chunk.stop],
+                    functools.partial(on_chunk, chunk=chunk),
+                )
+                for chunk in self._chunks
+            )
         return map_chunks(on_chunk, self._chunks, self._threads)
 
 
-def _join(columns: Iterator[Column], chunks: Iterable[Chunk]) -> Content:
-    """Join each buffer as the chunks arrive, so as never to hold the whole of it twice."""
-    done = np.cumsum([chunk.cost for chunk in chunks])
-    joined: list[_GrowingArray] = []
-    for column, progress in zip(columns, done / done[-1], strict=True):
-        buffers = list(buffers_of(column))
-        joined = joined or [_GrowingArray(buffer, progress) for buffer in buffers]
-        for array, buffer in zip(joined, buffers, strict=True):
-            array.extend(buffer)
-    return layout_of(column, (array.finish() for array in joined))
-
-
-class _GrowingArray:
-    def __init__(self, first: Buffer, progress: float) -> None:
-        # Untouched pages cost nothing, so guess the final size generously.
-        self._data = np.empty(
-            int(1.25 * len(first.values) / progress), first.values.dtype
-        )
-        self._length = self._shift = 0
-
-    def extend(self, buffer: Buffer) -> None:
-        start = self._length - (buffer.is_offsets and self._length > 0)
-        self._length = start + len(buffer.values)
-        if self._length > len(self._data):
-            self._data.resize(int(1.25 * self._length), refcheck=False)
-        self._data[start : self._length] = buffer.values
-        if buffer.span is not None:
-            self._data[start : self._length] += self._shift
-            self._shift += buffer.span
-
-    def finish(self) -> npt.NDArray[Any]:
-        self._data.resize(self._length, refcheck=False)
-        return self._data
+def _session_on(device: object, n_lists: int) -> GpuSession | None:
+    name = check_device(device)
+    # Dask plans with empty arrays, perhaps on a machine that has no GPU.
+    if name in (None, "cpu") or is_tracing():
+        return None
+    session: GpuSession = _gpu().GpuSession(name)
+    return session if n_lists else None

@@ -16,7 +16,7 @@ from awkjet._kernels.compiler import Ints
 from awkjet._kernels.flavour import cmp, ghs, ifn, sdf, species
 from awkjet._kernels.flavour.pool import Metric
 from awkjet._kernels.flavour.species import FLAVOURED, OPPOSITE, Flavours
-from awkjet._kernels.history import HELD, PENDING, History
+from awkjet._kernels.history import HELD, History
 from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.queries import Selection
 from awkjet._kernels.strategies.tiled import Tiled
@@ -54,13 +54,15 @@ class Flavouring:
         history.n_steps[is_special] = HELD
         plan.complete(batch.scratch, batch.particles, history)
         if is_special.any():
-            history.n_steps[is_special] = PENDING
             metric = Metric(alpha=2.0, omega=2.0)
             strategy = cmp.Suppressing(
                 a=self.flavour.a, flavours=flavours, metric=metric, tiled=Tiled()
             )
             rules = plan.measure, self.definition.scheme(), strategy
-            batch.run(merge_loop.cluster_events, *rules, batch.particles, history)
+            special = np.flatnonzero(is_special)
+            batch.run(
+                merge_loop.cluster_events, *rules, batch.particles, history, special
+            )
         return history
 
     def fields(self, batch: Batch, jets: Selection) -> dict[str, Column]:

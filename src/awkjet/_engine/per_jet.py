@@ -16,12 +16,13 @@ from awkjet._checks import check_flag
 from awkjet._engine.driver import Batch, Driver, Work
 from awkjet._engine.plan import Plan
 from awkjet._engine.selections import jet_records
-from awkjet._kernels.compiler import Floats
-from awkjet._kernels.compiler.simd import WIDTH
+from awkjet._kernels.compiler import Floats, xp
+from awkjet._kernels.compiler.simd import WARP_SIZE
+from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.measures import Measure
 from awkjet._kernels.points import Point, Points
 from awkjet._kernels.queries import Selection
-from awkjet._kernels.substructure.geometry import locate_all
+from awkjet._kernels.substructure.geometry import locate_all, sum_momenta
 
 Select: TypeAlias = Callable[[Batch, Selection], Mapping[str, Floats] | None]
 
@@ -36,6 +37,7 @@ class Task(NamedTuple):
     # Results that other tasks might find together with their own.
     wishes: frozenset[Hashable] = frozenset()
     select: Select | None = None  # of a groomer
+    is_users: bool = False  # from `per_list`
 
     def cost_besides_plan(self, lists: ParticleLists) -> Any:
         if self.cost:
@@ -53,6 +55,7 @@ class Planning:
 def per_jet(
     particles: Any,
     threads: int | None,
+    device: str | None,
     work: Work,
     plan: Plan | None = None,
     **more: Any,
@@ -63,29 +66,49 @@ def per_jet(
         return chosen
     lists = constituent_lists(particles, chosen.fields)
     cost = chosen.cost_besides_plan(lists)
-    return Driver(lists, threads, chosen.plan, cost).run(chosen.work)
+    return Driver(lists, threads, chosen.plan, cost, device=device).run(chosen.work)
 
 
 def groom(
-    particles: Any, threads: int | None, select: Select, plan: Plan, constituents: bool
+    particles: Any,
+    threads: int | None,
+    device: str | None,
+    select: Select,
+    plan: Plan,
+    constituents: bool,
 ) -> Any:
     """The jet or None that ``select`` leaves of each list. It may return further fields."""
     constituents = check_flag("constituents", constituents)
 
     def work(batch: Batch) -> Column:
-        jets = Selection.allocate(batch.history)
-        further = select(batch, jets) or {}
+        jets, further = groomed_jets(batch, select)
         return columns.at_most_one(
             jets.offsets, jet_records(batch, jets, constituents, further)
         )
 
-    return per_jet(particles, threads, work, plan, select=select)
+    return per_jet(particles, threads, device, work, plan, select=select)
+
+
+def groomed_jets(
+    batch: Batch, select: Select
+) -> tuple[Selection, Mapping[str, Floats]]:
+    jets = Selection.allocate(batch.history)
+    further = select(batch, jets) or {}
+    batch.close_up(jets.offsets, jets.nodes, *further.values(), one_each=True)
+    return jets, further
+
+
+def sums_of(batch: Batch) -> Particles:
+    """The total momentum of each list."""
+    sums = Particles.allocate(len(batch))
+    sum_momenta(batch.offsets, batch.particles, sums)
+    return sums
 
 
 def points_of(geometry: Measure, batch: Batch) -> Points:
     if (points := batch.known.get(type(geometry))) is None:
-        room = len(batch.particles.px) + WIDTH
-        points = Points.unchecked(**{name: np.empty(room) for name in Point._fields})
+        room = len(batch.particles.px) + WARP_SIZE  # the widest vector
+        points = Points.unchecked(**{name: xp().empty(room) for name in Point._fields})
         locate_all(geometry, batch.particles, points)
         batch.known[type(geometry)] = points
     return cast("Points", points)

@@ -12,6 +12,7 @@ from awkjet._engine.strategies import choose_strategy
 from awkjet._kernels import merge_loop, recombination, tree
 from awkjet._kernels.abreast import loop as abreast
 from awkjet._kernels.compiler import Ints, Scratch
+from awkjet._kernels.compiler.placement import current_warps
 from awkjet._kernels.history import PENDING, History
 from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.measures import Measure
@@ -47,23 +48,37 @@ class Plan:
         self, scratch: Scratch, particles: Particles, history: History
     ) -> None:
         """Cluster the events of a new history, but for those that are held."""
-        particles, offsets = as_clustered(self.definition, particles), history.offsets
-        rules = self.measure, self._scheme
+        particles = as_clustered(self.definition, particles)
+        if current_warps() is None:
+            self._cluster(scratch, particles, history)
+        else:
+            from awkjet._engine.gpu import cluster_on_warps  # noqa: PLC0415
+
+            rules = self.measure, self._scheme
+            cluster_on_warps(scratch, rules, self._longest_abreast, particles, history)
+        if self._orders_jets:
+            scratch.run(tree.order_final_jets, history)
+
+    def _cluster(
+        self, scratch: Scratch, particles: Particles, history: History
+    ) -> None:
+        rules, offsets = (self.measure, self._scheme), history.offsets
         short, n_short = np.empty(len(offsets) - 1, np.int64), 0
         if self._longest_abreast:
-            arguments = self._longest_abreast, particles, history, short
-            n_short = scratch.run(abreast.choose_short_lists, *arguments)
+            given = self._longest_abreast, particles, history, short
+            n_short = scratch.run(abreast.choose_short_lists, *given)
         if n_short:
             scratch.run(
                 abreast.cluster_abreast, *rules, particles, history, short[:n_short]
             )
         for strategy in self._strategies if n_short < len(short) else ():
-            if PENDING not in history.n_steps:
+            pending = np.flatnonzero(history.n_steps == PENDING)
+            if not len(pending):
                 break
             scratch.expect(_SCRATCH_PER_PARTICLE * int(np.diff(offsets).max()))
-            scratch.run(merge_loop.cluster_events, *rules, strategy, particles, history)
-        if self._orders_jets:
-            scratch.run(tree.order_final_jets, history)
+            scratch.run(
+                merge_loop.cluster_events, *rules, strategy, particles, history, pending
+            )
 
 
 class InputsAsJets(Plan):

@@ -12,7 +12,7 @@ from awkjet._arrays.outward.columns import Column
 from awkjet._checks import check_choice, check_count, check_flag, check_number
 from awkjet._engine.driver import Batch
 from awkjet._kernels import exclusive, queries
-from awkjet._kernels.compiler import Ints
+from awkjet._kernels.compiler import Ints, xp
 from awkjet._kernels.exclusive import ANY_NUMBER, Resolution
 from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.queries import Constituents, Selection
@@ -63,8 +63,11 @@ class JetRequest:
             batch.run(
                 exclusive.select_exclusive, history, self.resolution, self.min_pt, jets
             )
+        batch.close_up(jets.offsets, jets.nodes)
         if self.min_E:  # zero is no cut, even on negative energies
-            batch.run(queries.cut_on_energy, history, self.min_E, jets)
+            uncut, jets = jets, Selection.allocate(history)
+            batch.run(queries.cut_on_energy, history, self.min_E, uncut, jets)
+            batch.close_up(jets.offsets, jets.nodes)
         if ordered:
             self.sort(batch, jets)
         return jets
@@ -82,6 +85,7 @@ def hardest_jets(batch: Batch) -> Selection:
     """The one jet of each list that was reclustered whole, unless it is empty."""
     jets = Selection.allocate(batch.history)
     batch.run(reclustered.select_hardest, batch.history, jets)
+    batch.close_up(jets.offsets, jets.nodes, one_each=True)
     return jets
 
 
@@ -102,11 +106,12 @@ def find_constituents(batch: Batch, jets: Selection, starts: Ints) -> Constituen
     """Their positions count from the given start of each list."""
     n_inputs = len(batch.history.first)
     found = Constituents(
-        offsets=np.zeros(jets.offsets[-1] + 1, np.int64),
-        index=np.empty(n_inputs, np.int32),
-        position=np.empty(n_inputs, np.int64),
+        offsets=xp().zeros(int(jets.offsets[-1]) + 1, np.int64),
+        index=xp().empty(n_inputs, np.int32),
+        position=xp().empty(n_inputs, np.int64),
     )
     batch.run(queries.list_constituents, batch.history, jets, starts, found)
+    batch.close_up(found.offsets, found.index, found.position, groups=jets.offsets)
     return found
 
 

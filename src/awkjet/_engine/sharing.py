@@ -9,16 +9,15 @@ import numpy as np
 import numpy.typing as npt
 
 from awkjet._arrays.inward.particle_lists import ParticleLists
-from awkjet._arrays.layouts import owners_of
 from awkjet._arrays.outward import columns
+from awkjet._arrays.residents import resident
 from awkjet._engine.driver import Batch
-from awkjet._engine.per_jet import Task
+from awkjet._engine.per_jet import Task, groomed_jets, sums_of
 from awkjet._engine.plan import Plan
 from awkjet._engine.selections import find_constituents
 from awkjet._kernels import queries
-from awkjet._kernels.compiler import Floats, Ints, Scratch
+from awkjet._kernels.compiler import Floats, Ints, Scratch, placed, xp
 from awkjet._kernels.kinematics import Particles
-from awkjet._kernels.queries import Selection
 
 
 class SharedBatch(Batch):
@@ -43,7 +42,7 @@ class SharedBatch(Batch):
                 msg = f"an observable must give numbers for each list, not {layout.form.type}"
                 raise TypeError(msg)
             self.known[task.work] = {
-                name: np.asarray(part.data, np.float64)
+                name: placed(resident(part.data), np.float64)
                 for name, part in zip(names, parts, strict=True)
             }
         return dict(self.known[task.work])
@@ -65,11 +64,7 @@ class SharedBatch(Batch):
     @functools.cached_property
     def jets(self) -> dict[str, Floats]:
         """The momentum of each list, and any further fields of it as a jet."""
-        owners = owners_of(self.offsets)
-        return {
-            name: np.bincount(owners, column, len(self)).astype(np.float64)
-            for name, column in self.particles.columns().items()
-        }
+        return sums_of(self).columns()
 
 
 class GroomedBatch(SharedBatch):
@@ -79,8 +74,7 @@ class GroomedBatch(SharedBatch):
         super().__init__(whole.scratch, whole.lists, whole.own, whole.wishes)
         assert groomer.select
         whole.recluster(groomer.plan)
-        self._jets = Selection.allocate(whole.history)
-        further = groomer.select(whole, self._jets) or {}
+        self._jets, further = groomed_jets(whole, groomer.select)
         # Not `whole` itself, which holds this batch: a cycle would keep both in memory.
         self._source = Batch(whole.scratch, whole.lists, whole.own)
         self._source.history, self._source._momenta = whole.history, whole._read()
@@ -90,13 +84,15 @@ class GroomedBatch(SharedBatch):
         self.exists = np.diff(self._jets.offsets) > 0
         self.jets = {}
         for name, values in {**momenta.columns(), **further}.items():
-            self.jets[name] = np.zeros(len(self))
+            self.jets[name] = xp().zeros(len(self))
             self.jets[name][self.exists] = values[:count]
 
     @functools.cached_property
     def _members(self) -> tuple[Ints, Ints]:
         found = find_constituents(self._source, self._jets, self._source.offsets)
-        return found.offsets[self._jets.offsets], found.position[: found.offsets[-1]]
+        return found.offsets[self._jets.offsets], found.position[
+            : int(found.offsets[-1])
+        ]
 
     @property
     def kept(self) -> Ints:

@@ -35,11 +35,14 @@ class Chunk(NamedTuple):
     cost: float
 
 
-def split_by_cost(costs: npt.NDArray[Any], threads: int) -> list[Chunk]:
+def split_by_cost(
+    costs: npt.NDArray[Any], threads: int, largest: float | None = None
+) -> list[Chunk]:
     """At least one chunk, and enough of them for the threads to finish together."""
     reached = costs.cumsum()
     total = float(reached[-1]) if len(reached) else 0.0
-    largest = min(max(total / 16, _CHUNK_COST), _LARGEST_CHUNK_COST)
+    if largest is None:
+        largest = min(max(total / 16, _CHUNK_COST), _LARGEST_CHUNK_COST)
     chunks, start, before = [], 0, 0
     while start < len(costs):
         # Chunks shrink towards the end, where a thread would otherwise wait for a large one.

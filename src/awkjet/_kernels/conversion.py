@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from awkjet._kernels.compiler import Struct, inline, kernel
+from awkjet._kernels.compiler import Struct, inline, kernel, share
 from awkjet._kernels.compiler.simd import (
     WIDTH,
     Vec,
@@ -45,7 +45,7 @@ class Coordinates(Struct):
 @kernel
 def to_cartesian(coordinates: Coordinates, given: Particles, result: Particles) -> None:
     """Convert as `vector` does. The columns of ``given`` are in the order of its own."""
-    for start in range(0, len(given.px), WIDTH):
+    for start in share(0, len(given.px), WIDTH):
         px, py, third, fourth = given.momenta_from(start)
         y = phi = px * math.nan
         may_be_real = ~is_nan(px)  # and not padding, by its azimuth
@@ -128,7 +128,7 @@ def first_invalid(coordinates: Coordinates, given: Particles, result: Particles)
     """The first particle that is NaN, too large or padding, or -1."""
     second_limit = LARGEST_ANGLE if coordinates.pt_phi else LARGEST_MOMENTUM
     third_limit = LARGEST_ANGLE if coordinates.theta else LARGEST_MOMENTUM
-    for start in range(0, len(given.px), WIDTH):
+    for start in share(0, len(given.px), WIDTH):
         given.prefetch(start + _AHEAD)
         p = given.momenta_from(start)
         valid = (abs(p.px) <= LARGEST_MOMENTUM) & (abs(p.py) <= second_limit)

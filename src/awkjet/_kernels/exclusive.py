@@ -12,9 +12,11 @@ from awkjet._kernels.compiler import (
     Ints,
     Scratch,
     Struct,
+    first_place,
     inline,
     kernel,
     new,
+    share,
     take,
 )
 from awkjet._kernels.history import BEAM, EventHistory, History
@@ -58,18 +60,17 @@ def select_exclusive(
     min_pt: float,
     jets: Selection,
 ) -> None:
-    event, count = new(scratch, EventHistory), 0
-    for number in range(len(history.n_steps)):
+    event = new(scratch, EventHistory)
+    for number in share(len(history.n_steps)):
         history.open(number, event)
-        first, taken = count, resolution.steps_taken(event)
+        count = first = first_place(jets.offsets, number, event.offset)
+        taken = resolution.steps_taken(event)
         # The objects alive are the earlier nodes that the remaining steps consume.
         for step in range(taken, event.n_steps):
             for node in (event.first[step], event.second[step]):
-                jets.nodes[count] = node
-                count += BEAM < node < event.n_inputs + taken
-        count = jets.offsets[number + 1] = cut_on_pt(
-            event, jets.nodes, first, count, min_pt
-        )
+                if BEAM < node < event.n_inputs + taken:
+                    jets.nodes[count], count = node, count + 1
+        jets.offsets[number + 1] = cut_on_pt(event, jets.nodes, first, count, min_pt)
 
 
 @kernel
@@ -93,7 +94,7 @@ def merging_scales(
 ) -> None:
     """The distance of the step from n + 1 objects to n, or NaN if there is none."""
     event = new(scratch, EventHistory)
-    for number in range(len(history.n_steps)):
+    for number in share(len(history.n_steps)):
         history.open(number, event)
         last = event.n_steps - n_jets - 1
         scale = event.distance[last] if last >= 0 else math.nan

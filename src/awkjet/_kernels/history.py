@@ -16,6 +16,8 @@ from awkjet._kernels.compiler import (
     Struct,
     aligned_bytes,
     inline,
+    longest_list,
+    xp,
 )
 from awkjet._kernels.kinematics import Momentum, add, pt_squared
 
@@ -36,14 +38,15 @@ class History(Struct):
 
     @classmethod
     def allocate(cls, offsets: Ints) -> History:
-        n_inputs, n_steps = int(offsets[-1]), np.empty(len(offsets) - 1, np.int64)
+        empty, n_inputs = xp().empty, int(offsets[-1])
+        n_steps = empty(len(offsets) - 1, np.int64)
         n_steps.fill(PENDING)
         return cls.unchecked(
             offsets=offsets,
             n_steps=n_steps,
-            first=np.empty(n_inputs, np.int32),
-            second=np.empty(n_inputs, np.int32),
-            distance=np.empty(n_inputs),
+            first=empty(n_inputs, np.int32),
+            second=empty(n_inputs, np.int32),
+            distance=empty(n_inputs),
             # Aligned, so that no momentum straddles two cache lines.
             momenta=aligned_bytes(64 * n_inputs).view(np.float64),
         )
@@ -57,10 +60,7 @@ class History(Struct):
 
     @inline
     def largest_event(self) -> int:
-        largest = 0
-        for event in range(len(self.n_steps)):
-            largest = max(largest, self.offsets[event + 1] - self.offsets[event])
-        return largest
+        return longest_list(self.offsets)
 
     @inline
     def open(self, event: int, into: EventHistory) -> None:

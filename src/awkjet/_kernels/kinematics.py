@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+import numpy.typing as npt
 
-from awkjet._kernels.compiler import Floats, Struct, inline, prefetch
+from awkjet._kernels.compiler import Floats, Struct, inline, prefetch, xp
 from awkjet._kernels.compiler.simd import (
     Vec,
     any_of,
@@ -160,10 +161,15 @@ class Particles(Struct):
     @classmethod
     def allocate(cls, length: int, *, angles: bool = False) -> Particles:
         names = Momentum._fields + (Angles._fields if angles else ())
-        return cls.unchecked(**{name: np.empty(length) for name in names})
+        empty = xp().empty
+        return cls.unchecked(**{name: empty(length) for name in names})
 
     def columns(self) -> dict[str, Floats]:
         return {name: getattr(self, name) for name in Momentum._fields}
+
+    def are_live(self) -> npt.NDArray[np.bool_]:
+        """Which are not zero vectors."""
+        return (self.px != 0) | (self.py != 0) | (self.pz != 0) | (self.E != 0)
 
     @inline
     def momenta_from(self, start: int) -> Momentum:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from awkjet._kernels.compiler import Scratch, inline, kernel, new, outline
+from awkjet._kernels.compiler import Ints, Scratch, inline, kernel, new, outline, share
 from awkjet._kernels.compiler.simd import (
     WIDTH,
     Vec,
@@ -14,7 +14,7 @@ from awkjet._kernels.compiler.simd import (
     count_from,
     select,
 )
-from awkjet._kernels.history import BEAM, PENDING, EventHistory, History
+from awkjet._kernels.history import BEAM, EventHistory, History
 from awkjet._kernels.kinematics import Angles, Particles, angles_of, is_zero
 from awkjet._kernels.measures import Measure
 from awkjet._kernels.points import Point, Points
@@ -30,14 +30,14 @@ def cluster_events(
     strategy: Strategy,
     particles: Particles,
     history: History,
+    chosen: Ints,
 ) -> None:
-    """Fill in the history of each pending event that the strategy accepts."""
+    """Fill in the history of each chosen event that the strategy accepts."""
     finder = strategy.new_finder(scratch, measure, history.largest_event())
     scheme.reserve(scratch, history.largest_event())
     event = new(scratch, EventHistory)
-    for number in range(len(history.n_steps)):
-        if history.n_steps[number] != PENDING:
-            continue
+    for k in share(len(chosen)):
+        number = chosen[k]
         history.open(number, event)
         offset = history.offsets[number]
         n_live = load_inputs(
@@ -56,7 +56,7 @@ def cluster_events(
 def merge_nothing(scratch: Scratch, particles: Particles, history: History) -> None:
     """Send each input to the beam."""
     event = new(scratch, EventHistory)
-    for number in range(len(history.n_steps)):
+    for number in share(len(history.n_steps)):
         history.open(number, event)
         event.n_steps = 0
         for node in range(event.n_inputs):

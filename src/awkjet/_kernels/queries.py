@@ -9,10 +9,13 @@ from awkjet._kernels.compiler import (
     Ints,
     Scratch,
     Struct,
+    first_place,
     inline,
     kernel,
     new,
+    share,
     take,
+    xp,
 )
 from awkjet._kernels.compiler.simd import select
 from awkjet._kernels.history import BEAM, EventHistory, History
@@ -30,10 +33,10 @@ class Selection(Struct):
 
     @classmethod
     def allocate(cls, history: History) -> Selection:
-        offsets = np.zeros(len(history.offsets), np.int64)
-        return cls.unchecked(
-            offsets=offsets, nodes=np.empty(len(history.first) + 1, np.int32)
-        )
+        arrays, n_offsets = xp(), len(history.offsets)
+        # Room for every input, or for an entry from each list, and for one that is overwritten.
+        nodes = arrays.empty(len(history.first) + n_offsets, np.int32)
+        return cls.unchecked(offsets=arrays.zeros(n_offsets, np.int64), nodes=nodes)
 
     @inline
     def nodes_of(self, number: int) -> Indices:
@@ -44,15 +47,15 @@ class Selection(Struct):
 def select_inclusive(
     scratch: Scratch, history: History, min_pt: float, jets: Selection
 ) -> None:
-    event, count = new(scratch, EventHistory), 0
-    for number in range(len(history.n_steps)):
+    event = new(scratch, EventHistory)
+    for number in share(len(history.n_steps)):
         history.open(number, event)
+        count = first = first_place(jets.offsets, number, event.offset)
         if event.n_steps <= _TINY:
             for step in range(event.n_steps):
                 jets.nodes[count] = node = event.first[step]
                 count += (event.second[step] == BEAM) & _passes(event, node, min_pt)
         else:
-            first = count
             for step in range(event.n_steps):
                 jets.nodes[count] = event.first[step]
                 count += event.second[step] == BEAM
@@ -79,15 +82,16 @@ def _passes(event: EventHistory, node: int, min_pt: float) -> bool:
 
 @kernel
 def cut_on_energy(
-    scratch: Scratch, history: History, min_E: float, jets: Selection
+    scratch: Scratch, history: History, min_E: float, jets: Selection, kept: Selection
 ) -> None:
-    event, start, count = new(scratch, EventHistory), 0, 0
-    for number in range(len(history.n_steps)):
+    event = new(scratch, EventHistory)
+    for number in share(len(history.n_steps)):
         history.open(number, event)
-        for k in range(start, jets.offsets[number + 1]):
-            jets.nodes[count] = node = jets.nodes[k]
+        count = first_place(kept.offsets, number, event.offset)
+        for k in range(jets.offsets[number], jets.offsets[number + 1]):
+            kept.nodes[count] = node = jets.nodes[k]
             count += min_E <= event.momentum(node).E
-        start, jets.offsets[number + 1] = jets.offsets[number + 1], count
+        kept.offsets[number + 1] = count
 
 
 @kernel
@@ -97,7 +101,7 @@ def sort_jets(
     """Order each list by falling pt or energy."""
     event = new(scratch, EventHistory)
     sorter = new_sorter(scratch, history.largest_event())
-    for number in range(len(history.n_steps)):
+    for number in share(len(history.n_steps)):
         history.open(number, event)
         nodes = jets.nodes_of(number)
         if len(nodes) < 2:
@@ -113,7 +117,7 @@ def read_momenta(
     scratch: Scratch, history: History, jets: Selection, momenta: Particles
 ) -> None:
     event = new(scratch, EventHistory)
-    for number in range(len(history.n_steps)):
+    for number in share(len(history.n_steps)):
         history.open(number, event)
         for k in range(jets.offsets[number], jets.offsets[number + 1]):
             momenta.set_momentum(k, event.momentum(jets.nodes[k]))
@@ -136,12 +140,13 @@ def list_constituents(
     found: Constituents,
 ) -> None:
     """List each jet's inputs in rising order, by a counting sort."""
-    event, total = new(scratch, EventHistory), 0
+    event = new(scratch, EventHistory)
     owner = take(scratch, 2 * history.largest_event(), np.int32)
     cursor = take(scratch, history.largest_event() + 1, np.int64)
-    for number in range(len(history.n_steps)):
+    for number in share(len(history.n_steps)):
         history.open(number, event)
-        nodes, first = jets.nodes_of(number), total
+        nodes = jets.nodes_of(number)
+        total = first = first_place(found.offsets, jets.offsets[number], event.offset)
         find_owners(event, nodes, owner)
         for jet in range(len(nodes) + 1):
             cursor[jet] = 0

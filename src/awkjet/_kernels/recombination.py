@@ -6,7 +6,15 @@ import math
 
 import numpy as np
 
-from awkjet._kernels.compiler import Floats, Scratch, Struct, inline, kernel, take
+from awkjet._kernels.compiler import (
+    Floats,
+    Scratch,
+    Struct,
+    inline,
+    kernel,
+    share,
+    take,
+)
 from awkjet._kernels.compiler.simd import (
     WIDTH,
     Vec,
@@ -172,7 +180,7 @@ def make_massless(keep_energy: bool, given: Particles, result: Particles) -> Non
     """What the pt and Et schemes do to their inputs. A particle at rest has no direction
     to scale along, and keeps its energy if energies are kept.
     """
-    for start in range(0, len(given.px), WIDTH):
+    for start in share(0, len(given.px), WIDTH):
         p = given.momenta_from(start)
         size = sqrt(p_squared(p))
         factor = select((size > 0.0) & keep_energy, p.E / size, 1.0)

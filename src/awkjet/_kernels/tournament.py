@@ -59,8 +59,8 @@ class Tournament(Struct):
     def replay(self, slot: int, key: float) -> None:
         """As `update`, for a caller that has written the key already."""
         keys, winners = self.keys, self.winners
-        node, bits = self.size + slot, _ordered(key)
-        rival, rival_slot = _ordered(self.leaves[slot ^ 1]), slot ^ 1
+        node, bits = self.size + slot, ordered_bits(key)
+        rival, rival_slot = ordered_bits(self.leaves[slot ^ 1]), slot ^ 1
         while True:
             beaten = rival < bits
             bits, slot = select(beaten, rival, bits), select(beaten, rival_slot, slot)
@@ -75,7 +75,7 @@ class Tournament(Struct):
         """As ``replay(slot, inf)``, but stopping where the slot had lost anyway."""
         keys, winners = self.keys, self.winners
         node, winner = (self.size + slot) >> 1, slot ^ 1
-        bits = _ordered(self.leaves[winner])
+        bits = ordered_bits(self.leaves[winner])
         while winners[node] == slot:
             keys[node], winners[node] = bits, winner
             if node == 1:
@@ -91,7 +91,7 @@ class Tournament(Struct):
     def lower(self, slot: int, key: float) -> None:
         keys, winners = self.keys, self.winners
         self.leaves[slot] = key
-        node, bits = (self.size + slot) >> 1, _ordered(key)
+        node, bits = (self.size + slot) >> 1, ordered_bits(key)
         while node and bits < keys[node]:
             keys[node], winners[node] = bits, slot
             node >>= 1
@@ -127,13 +127,13 @@ class Tournament(Struct):
         for node in range(size - WIDTH, 0, -WIDTH):
             low, high = 2 * node, 2 * node + WIDTH
             if low >= size + n_slots:
-                store(keys, node, _ordered(math.inf))
+                store(keys, node, ordered_bits(math.inf))
                 continue
             if low >= size:
                 low, high = low - size, high - size
                 low_keys, high_keys = (
-                    _ordered(load(leaves, low)),
-                    _ordered(load(leaves, high)),
+                    ordered_bits(load(leaves, low)),
+                    ordered_bits(load(leaves, high)),
                 )
                 left, right = deinterleave(count_from(low), count_from(high))
             else:
@@ -148,7 +148,7 @@ class Tournament(Struct):
 
 
 @inline
-def _ordered(key: Vec) -> Vec:
+def ordered_bits(key: Vec) -> Vec:
     """An integer that orders as the float does."""
     bits = to_bits(key)
     return bits ^ ((bits >> 63) & _ALL_BUT_SIGN)

@@ -15,6 +15,7 @@ from awkjet._kernels.compiler import (
     inline,
     kernel,
     new,
+    share,
     take,
 )
 from awkjet._kernels.compiler.simd import to_bits
@@ -64,7 +65,7 @@ def order_final_jets(scratch: Scratch, history: History) -> None:
     """Where all beam distances are equal, as in C/A, send the softest jet to the beam first."""
     event = new(scratch, EventHistory)
     sorter = new_sorter(scratch, history.largest_event())
-    for number in range(len(history.n_steps)):
+    for number in share(len(history.n_steps)):
         history.open(number, event)
         start = event.n_steps
         while start and event.second[start - 1] == BEAM:

@@ -13,7 +13,7 @@ import awkjet
 from awkjet._checks import hint
 from awkjet.cli import cluster, compile, inspect
 from awkjet.cli.options import as_option
-from awkjet.errors import InputError
+from awkjet.errors import DeviceError, InputError
 from awkjet.io.storage.locations import without_secrets
 
 # Batch systems stop jobs with the first, and a terminal that closes sends the second.
@@ -45,7 +45,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 128 + signal.SIGINT
     except BrokenPipeError:
         return _CLOSED_PIPE
-    except (ImportError, MemoryError, OSError, TypeError, ValueError) as error:
+    except (
+        DeviceError,
+        ImportError,
+        MemoryError,
+        OSError,
+        TypeError,
+        ValueError,
+    ) as error:
         message = (
             error.worded(as_option) if isinstance(error, InputError) else str(error)
         )

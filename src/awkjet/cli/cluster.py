@@ -7,16 +7,17 @@ import collections
 import gc
 import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 import awkward as ak
 from tqdm import tqdm
 
+from awkjet._arrays.tracing import tracing
 from awkjet._checks import check_count
 from awkjet.cli import options
 from awkjet.cli.config import read_config
 from awkjet.cli.jobs import Job, run_here, run_on_dask
-from awkjet.cli.ntuple import JetOptions, makers_for
+from awkjet.cli.ntuple import JetOptions, Running, makers_for
 from awkjet.cli.outputs import Output, Share, plan_outputs, template_of
 from awkjet.errors import Argument, InputError, pieces_of
 from awkjet.io.entries import entry_range, loaders_in
@@ -66,6 +67,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     running = parser.add_argument_group("running")
     running.add_argument("--threads", type=int, help="default: the available cores")
+    running.add_argument(
+        "--device", help="cpu (the default), cuda, or one GPU, as cuda:1"
+    )
     add = running.add_mutually_exclusive_group().add_argument
     add("--workers", type=int, metavar="N", help="start this many local dask workers")
     add("--scheduler", metavar="ADDRESS", help="use the workers of this dask scheduler")
@@ -86,7 +90,7 @@ def run(arguments: argparse.Namespace) -> None:
     if not outputs:
         return
 
-    jobs = _jobs(outputs, entries, arguments.threads)
+    jobs = _jobs(outputs, entries, Running(arguments.threads, arguments.device))
     results = (
         run_here(jobs, arguments.threads)
         if arguments.workers is None and arguments.scheduler is None
@@ -127,7 +131,9 @@ def _tried(
     choice = options.choice_of(name, given, arguments.unit)
     gc.disable()  # Numba starts now, and a third of that time would go on collections
     try:
-        choice.try_out(arguments.threads)
+        # A scheduler's workers may have GPUs where this machine has none.
+        with tracing() if arguments.scheduler else nullcontext():
+            choice.try_out(Running(arguments.threads, arguments.device))
     finally:
         gc.enable()
     return choice
@@ -148,7 +154,7 @@ def _shares(inputs: list[Input], choices: list[JetOptions]) -> list[Share]:
 
 
 def _jobs(
-    outputs: list[Output], entries: range, threads: int | None
+    outputs: list[Output], entries: range, running: Running
 ) -> Iterator[Job | None]:
     for output in outputs:
         tables = [
@@ -157,7 +163,7 @@ def _jobs(
         ]
         for number, loader in loaders_in(tables, entries):
             makers = dict(zip(output.names, output.shares[number].makers, strict=True))
-            yield Job(makers, loader, output.keep, threads)
+            yield Job(makers, loader, output.keep, running)
         yield None
 
 

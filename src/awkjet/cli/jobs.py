@@ -12,7 +12,7 @@ from typing import Any
 
 import awkjet
 from awkjet._cores import thread_count
-from awkjet.cli.ntuple import Maker
+from awkjet.cli.ntuple import Maker, Running
 from awkjet.io.extras import require
 from awkjet.io.failures import located
 from awkjet.io.pipeline import in_background, in_order
@@ -28,13 +28,13 @@ class Job:
     makers: dict[str, Maker]  # by the name of their jets
     loader: Loader
     keep: list[str]
-    threads: int | None
+    running: Running
 
     def rows(self, columns: Columns) -> Rows:
         jets = {}
         for name, maker in self.makers.items():
             with located(maker.recipe.file, self.loader.entries.start):
-                jets[name] = maker.jets(columns, self.threads)
+                jets[name] = maker.jets(columns, self.running)
         return Rows(jets, {name: columns[name] for name in self.keep})
 
 

@@ -26,6 +26,13 @@ _CODES = "pdgId"
 _COORDINATES = ("pt", "eta", "phi", "mass", "px", "py", "pz", "E", "rapidity")
 
 
+class Running(NamedTuple):
+    """What changes no result."""
+
+    threads: int | None
+    device: str | None
+
+
 class GhostLabel(NamedTuple):
     collection: str
     codes: list[int]  # the magnitudes of the PDG codes to take, if not all
@@ -83,7 +90,7 @@ class JetOptions:
             *(flavour.counts or [flavour.codes or _CODES] if flavour else ()),
         ]
 
-    def try_out(self, threads: int | None) -> None:
+    def try_out(self, running: Running) -> None:
         """Mistakes in the options show here, where they are not blamed on a file."""
         nothing = awkjet.as_particles(np.empty((0, 0, 4)))
         for name in self.needed_fields():
@@ -101,14 +108,14 @@ class JetOptions:
                         "observables", f"my_{label}={self.observables.get(label)}"
                     ),
                 )
-        self.jets(nothing, dict.fromkeys(self.ghosts, nothing), [], threads)
+        self.jets(nothing, dict.fromkeys(self.ghosts, nothing), [], running)
 
     def jets(
         self,
         particles: ak.Array,
         ghosts: dict[str, ak.Array],
         fields: list[str],
-        threads: int | None,
+        running: Running,
     ) -> ak.Array:
         """As they are stored, with these fields of their constituents."""
         jets = awkjet.cluster(
@@ -117,7 +124,8 @@ class JetOptions:
             constituents=bool(self.constituents or self.observables or fields),
             ghosts=ghosts or None,
             flavour=self.flavour,
-            threads=threads,
+            threads=running.threads,
+            device=running.device,
             **self.clustering,
         )
         if isinstance(jets.type.content, ak.types.OptionType):
@@ -136,7 +144,8 @@ class JetOptions:
                 jets.constituents,
                 self.observables,
                 R0=self.R0,
-                threads=threads,
+                threads=running.threads,
+                device=running.device,
                 **self.observable_options,
             )
             columns |= {name: table[name] for name in table.fields}
@@ -162,7 +171,7 @@ class Maker:
             x for recipe in (self.recipe, *self.ghosts.values()) for x in recipe.columns
         ]
 
-    def jets(self, columns: Columns, threads: int | None) -> ak.Array:
+    def jets(self, columns: Columns, running: Running) -> ak.Array:
         choice = self.choice
         particles = _masked(
             *self.recipe.make(columns), choice.particle_min_pt, choice.particle_max_eta
@@ -175,7 +184,7 @@ class Maker:
             if name != own:
                 particles[name] = particles[own]
         ghosts = {label: self._ghosts(label, columns) for label in self.ghosts}
-        return choice.jets(particles, ghosts, self.fields, threads)
+        return choice.jets(particles, ghosts, self.fields, running)
 
     def _ghosts(self, label: str, columns: Columns) -> ak.Array:
         recipe = self.ghosts[label]

@@ -6,16 +6,18 @@ from typing import Any
 
 import awkward as ak
 
-from awkjet._arrays.inward.matching import jet_of_each_particle
+from awkjet._arrays.inward.matching import Memberships
 from awkjet._arrays.inward.particle_lists import ParticleLists
-from awkjet._arrays.layouts import offsets_of
 from awkjet._arrays.lazy import lazy
 from awkjet._arrays.outward import columns
-from awkjet._arrays.outward.wrapping import wrap
+from awkjet._arrays.outward.columns import Column
+from awkjet._arrays.residents import takes_residents
+from awkjet._engine.driver import Batch, Driver
 
 
 @lazy
-def jet_index(jets: ak.Array, particles: Any) -> ak.Array:
+@takes_residents
+def jet_index(jets: ak.Array, particles: Any, *, device: str | None = None) -> ak.Array:
     """For each particle, the position of its jet in ``jets``, or ``None`` if it is in none.
 
     Parameters
@@ -25,6 +27,8 @@ def jet_index(jets: ak.Array, particles: Any) -> ak.Array:
         They may have been cut or reordered since. Subjets are numbered through the event.
     particles
         The particles that were clustered.
+    device
+        As in `cluster`.
 
     Examples
     --------
@@ -35,5 +39,10 @@ def jet_index(jets: ak.Array, particles: Any) -> ak.Array:
     [[1, None, 0]]
     """
     lists = ParticleLists(particles, summed=False)
-    places = columns.optional(jet_of_each_particle(lists, jets))
-    return wrap(lists, columns.whole(columns.lists(offsets_of(lists.counts), places)))
+    memberships = Memberships(lists, jets)
+
+    def work(batch: Batch) -> Column:
+        offsets, places = memberships.of_lists(batch.own)
+        return columns.lists(offsets, columns.optional(places))
+
+    return Driver(lists, 1, cost=lists.counts + 1, device=device).run(work)

@@ -12,20 +12,22 @@ from awkjet._arrays.inward.particle_lists import ParticleLists
 from awkjet._arrays.lazy import lazy
 from awkjet._arrays.outward import columns
 from awkjet._arrays.outward.columns import Column
+from awkjet._arrays.residents import takes_residents
 from awkjet._engine.areas import AreaMethod, area_method
 from awkjet._engine.association import Association
-from awkjet._engine.driver import Batch, Driver
+from awkjet._engine.driver import Batch, Driver, refuse_on_gpu
 from awkjet._engine.flavour import Flavouring, flavouring_for
 from awkjet._engine.flavour_inputs import fields_for
 from awkjet._engine.photons import Photons
 from awkjet._engine.plan import plan_for
 from awkjet._engine.selections import JetRequest, jet_records, resolution_of
-from awkjet.definitions import Definition, definition
+from awkjet.definitions import Cone, Definition, definition
 from awkjet.definitions.areas import Area, area_definition
 from awkjet.definitions.flavour import CMP, Flavour
 
 
 @lazy
+@takes_residents
 def cluster(
     particles: Any,
     algorithm: str | Definition = "antikt",
@@ -46,6 +48,7 @@ def cluster(
     photon: Any = None,
     strategy: str = "auto",
     threads: int | None = None,
+    device: str | None = None,
 ) -> ak.Array:
     """Cluster each list of particles into jets.
 
@@ -94,6 +97,9 @@ def cluster(
     threads
         By default the cores that the process may use, less where ``OMP_NUM_THREADS``
         or ``NUMBA_NUM_THREADS`` says so. It never changes the result.
+    device
+        ``"cpu"``, ``"cuda"``, or one GPU such as ``"cuda:1"``. By default the work runs where
+        the input is. A GPU serves the sequential algorithms, without areas, ghosts or flavours.
 
     Returns
     -------
@@ -131,6 +137,17 @@ def cluster(
     if not exclusive and not chosen.has_inclusive_jets:
         msg = f"{chosen.name} merges a whole event into one jet: give n_jets, dcut or ycut"
         raise ValueError(msg)
+    if device is not None:
+        extras_asked = {
+            "area": area,
+            "ghosts": ghosts,
+            "flavour": flavour,
+            "photon": photon,
+        }
+        unserved = {name: x is not None for name, x in extras_asked.items()}
+        unserved[chosen.name] = isinstance(chosen, Cone)
+        unserved[f"strategy {strategy!r}"] = strategy.lower() not in ("auto", "tiled")
+        refuse_on_gpu(device, unserved)
     methods = [] if area is None else [area_method(chosen, area_definition(area))]
     flavouring, further = None, []
     if flavour is not None:
@@ -174,6 +191,6 @@ def cluster(
     cost = sum(extra.cost(lists.counts) for extra in extras)
     if flavouring:
         cost = cost + flavouring.cost(lists)
-    return Driver(lists, threads, plan, cost, clusters=not clusterer).run(
-        work, *(array for x in associations for array in x.arrays)
-    )
+    return Driver(
+        lists, threads, plan, cost, clusters=not clusterer, device=device
+    ).run(work, *(array for x in associations for array in x.arrays))

@@ -18,10 +18,12 @@ from awkjet._arrays.inward.normalise import (
 from awkjet._arrays.inward.tables import as_named_array
 from awkjet._arrays.lazy import lazy
 from awkjet._arrays.outward.wrapping import inheriting
+from awkjet._arrays.residents import takes_residents
 from awkjet._recognition.stated import Meanings, check_columns, check_mass
 
 
 @lazy
+@takes_residents
 def as_particles(
     data: Any, columns: Meanings | None = None, *, mass: Any = None
 ) -> ak.Array:

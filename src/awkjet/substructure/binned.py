@@ -12,10 +12,11 @@ from awkjet._arrays.inward.particle_lists import ParticleLists
 from awkjet._arrays.lazy import lazy
 from awkjet._arrays.outward import columns
 from awkjet._arrays.outward.columns import Column
+from awkjet._arrays.residents import takes_residents
 from awkjet._checks import check_choice, check_count, check_flag
 from awkjet._engine.driver import Batch
 from awkjet._engine.per_jet import per_jet, points_of
-from awkjet._kernels.compiler import Floats
+from awkjet._kernels.compiler import Floats, xp
 from awkjet._kernels.substructure import geometry
 from awkjet._kernels.substructure.binned import Bins, fill_correlators
 from awkjet.substructure.arguments import check_exponent
@@ -29,6 +30,7 @@ _GEOMETRIES = {"pt_R": geometry.PtAndDeltaR(), "E_theta": geometry.EnergyAndChor
 
 
 @lazy
+@takes_residents
 def eec(
     particles: Any,
     bins: Any,
@@ -39,6 +41,7 @@ def eec(
     charged_only: bool = False,
     charge: str = "charge",
     threads: int | None = None,
+    device: str | None = None,
 ) -> ak.Array:
     """The energy-energy correlator of each list of particles, or the projected three-point one.
 
@@ -60,7 +63,7 @@ def eec(
         Raise each share to this. Only 1 is collinear safe.
     charged_only, charge
         Give no weight to particles whose field ``charge`` is zero. They still count in the sum.
-    threads
+    threads, device
         As in `cluster`.
 
     Returns
@@ -97,10 +100,10 @@ def eec(
         return lists.counts / 4 + (subsets + 4 * n_bins) / _SUBSETS_PER_COST
 
     def work(batch: Batch) -> Column:
-        points, totals = points_of(chosen, batch), np.empty(len(batch))
+        points, totals = points_of(chosen, batch), xp().empty(len(batch))
         geometry.total_weights(batch.offsets, points, totals)
         totals[totals == 0] = np.inf
-        weights = points.f[: batch.offsets[-1]] / np.repeat(
+        weights = points.f[: int(batch.offsets[-1])] / np.repeat(
             totals, np.diff(batch.offsets)
         )
         if power != 1:
@@ -110,20 +113,20 @@ def eec(
             charges = charges_of(batch, charge)
             weights[charges == 0] = 0.0
             weights[np.isnan(charges) & (weights != 0)] = np.nan
-        found = np.empty(len(batch) * n_bins)
+        found = xp().empty(len(batch) * n_bins)
         batch.run(
             fill_correlators,
             batch.offsets,
             points,
             weights,
             chosen,
-            table,
+            table.placed(),
             int(n_points),
             found,
         )
         return columns.rows(n_bins, found)
 
-    return per_jet(particles, threads, work, fields=fields, cost=cost)
+    return per_jet(particles, threads, device, work, fields=fields, cost=cost)
 
 
 def _check_edges(bins: Any) -> Floats:

@@ -9,15 +9,17 @@ import numpy as np
 
 from awkjet._arrays.lazy import lazy
 from awkjet._arrays.outward.columns import Column
+from awkjet._arrays.residents import takes_residents
 from awkjet._checks import check_choice
 from awkjet._engine.driver import Batch
 from awkjet._engine.per_jet import per_jet
-from awkjet._kernels.compiler import Floats
+from awkjet._kernels.compiler import Floats, placed
 from awkjet._kernels.substructure.charge import weigh_charges
 from awkjet.substructure.arguments import check_exponent
 
 
 @lazy
+@takes_residents
 def jet_charge(
     particles: Any,
     *,
@@ -25,6 +27,7 @@ def jet_charge(
     weight: str = "pt",
     charge: str = "charge",
     threads: int | None = None,
+    device: str | None = None,
 ) -> ak.Array:
     """The jet charge (arXiv:1209.2421) of each list of particles: Σ q (pt / pt_jet)^``kappa``.
 
@@ -39,7 +42,7 @@ def jet_charge(
         ``"pt"``, or for e+e- ``"E"``.
     charge
         The field with the particles' charges.
-    threads
+    threads, device
         As in `cluster`.
 
     Returns
@@ -59,8 +62,8 @@ def jet_charge(
         given = batch.offsets, batch.particles, charges_of(batch, charge)
         return batch.numbers(weigh_charges, *given, kappa, by_energy)
 
-    return per_jet(particles, threads, work, fields=[charge])
+    return per_jet(particles, threads, device, work, fields=[charge])
 
 
 def charges_of(batch: Batch, name: str) -> Floats:
-    return np.asarray(batch.fields()[name], np.float64)
+    return placed(batch.fields()[name], np.float64)

@@ -11,10 +11,11 @@ import numpy as np
 from awkjet._arrays.inward.particle_lists import ParticleLists
 from awkjet._arrays.lazy import lazy
 from awkjet._arrays.outward.columns import Column
+from awkjet._arrays.residents import takes_residents
 from awkjet._checks import check_choice, check_count
 from awkjet._engine.driver import Batch
 from awkjet._engine.per_jet import per_jet, points_of
-from awkjet._kernels.compiler import Floats
+from awkjet._kernels.compiler import Floats, xp
 from awkjet._kernels.measures import Measure
 from awkjet._kernels.substructure import correlators as kernels
 from awkjet._kernels.substructure import geometry
@@ -72,6 +73,7 @@ NAMED = {
 
 
 @lazy
+@takes_residents
 def energy_correlator(
     particles: Any,
     name: str,
@@ -82,6 +84,7 @@ def energy_correlator(
     alpha: float | None = None,
     measure: str = "pt_R",
     threads: int | None = None,
+    device: str | None = None,
 ) -> ak.Array:
     """An energy correlator (arXiv:1305.0007, 1409.6298, 1609.07483) of each list of particles.
 
@@ -102,7 +105,7 @@ def energy_correlator(
     measure
         ``"pt_R"``, or for e+e- energies with θ, ``"E_theta"``, or with
         √(2 p_i·p_j / (E_i E_j)), ``"E_inv"``.
-    threads
+    threads, device
         As in `cluster`.
 
     Returns
@@ -148,7 +151,7 @@ def energy_correlator(
         return costs
 
     def work(batch: Batch) -> Column:
-        scale = np.empty(len(batch))  # what the correlators are normalised by
+        scale: Floats = xp().empty(len(batch))  # what the correlators are normalised by
         geometry.total_weights(batch.offsets, points_of(chosen, batch), scale)
         with np.errstate(all="ignore"):
             terms = [
@@ -160,7 +163,7 @@ def energy_correlator(
             values = math.prod(terms)
         return np.where(np.isfinite(values) & (scale != 0), values, math.nan)
 
-    return per_jet(particles, threads, work, cost=cost, wishes=frozenset(keys))
+    return per_jet(particles, threads, device, work, cost=cost, wishes=frozenset(keys))
 
 
 def _factors(
@@ -195,7 +198,7 @@ def _factors(
 
 def _value(batch: Batch, wanted: _Correlator) -> Floats:
     if wanted.n_points < 2:
-        return np.ones(len(batch))
+        return cast("Floats", xp().ones(len(batch)))
     if wanted not in batch.known:
         # All three products of three points' angles come for little more than one.
         keys = [wanted._replace(n_points=3, n_angles=n) for n in (None, 2, 1)]
@@ -203,7 +206,7 @@ def _value(batch: Batch, wanted: _Correlator) -> Floats:
         if wanted.n_points != 3 or len(batch.wishes.intersection(keys)) < 2:
             keys, count = [wanted] * (wanted.n_points > 2), wanted.n_angles
             rule = kernels.SmallestAngles(count=count) if count else kernels.AllAngles()
-        two_point, n_point = np.empty(len(batch)), np.empty(len(batch) * len(keys))
+        two_point, n_point = xp().empty(len(batch)), xp().empty(len(batch) * len(keys))
         measure = _GEOMETRIES[wanted.measure]
         batch.run(
             kernels.correlate,

@@ -104,5 +104,5 @@ def _per_list(
         )
 
     if is_planning:
-        return Task(work)
+        return Task(work, is_users=True)
     return Driver(live.lists, threads, cost=live.lists.counts + 4).run(work)

@@ -7,15 +7,15 @@ import math
 from typing import Any
 
 import awkward as ak
-import numpy as np
 
 from awkjet._arrays.lazy import lazy
+from awkjet._arrays.residents import takes_residents
 from awkjet._checks import check_choice, check_flag, check_number
 from awkjet._engine.driver import Batch
 from awkjet._engine.per_jet import groom
 from awkjet._engine.plan import reclustering_plan
 from awkjet._engine.seeds import BY_ANGLE, WHOLE_JET
-from awkjet._kernels.compiler import Floats
+from awkjet._kernels.compiler import Floats, xp
 from awkjet._kernels.queries import Selection
 from awkjet._kernels.substructure.soft_drop import (
     BRANCHES,
@@ -33,6 +33,7 @@ from awkjet.substructure.arguments import (
 
 
 @lazy
+@takes_residents
 def soft_drop(
     particles: Any,
     *,
@@ -46,6 +47,7 @@ def soft_drop(
     recombination: str = "E",
     constituents: bool = False,
     threads: int | None = None,
+    device: str | None = None,
 ) -> ak.Array:
     """Groom each list of particles with soft drop (arXiv:1402.2657).
 
@@ -68,7 +70,7 @@ def soft_drop(
         Keep the branch with the larger ``"pt"``, ``"mt"``, ``"mass"`` or ``"E"``.
     mu_cut
         Also require that μ = max(m₁, m₂) / m is below this.
-    recombination, constituents, threads
+    recombination, constituents, threads, device
         As in `cluster`.
 
     Returns
@@ -111,15 +113,18 @@ def soft_drop(
         raise ValueError(msg)
 
     def select(batch: Batch, jets: Selection) -> dict[str, Floats]:
-        z, angle, mu = np.empty((3, len(batch)))
+        z, angle, mu = xp().empty((3, len(batch)))
         splittings = Splittings.unchecked(z=z, angle=angle, mu=mu)
         batch.run(decluster, batch.history, condition, jets, splittings)
         return {"z_g": z, "R_g": angle, "mu": mu}
 
-    return groom(particles, threads, select, reclustering_plan(chosen), constituents)
+    return groom(
+        particles, threads, device, select, reclustering_plan(chosen), constituents
+    )
 
 
 @lazy
+@takes_residents
 def mass_drop(
     particles: Any,
     *,
@@ -127,6 +132,7 @@ def mass_drop(
     y_cut: float = 0.09,
     constituents: bool = False,
     threads: int | None = None,
+    device: str | None = None,
 ) -> ak.Array:
     """Tag each list of particles with the mass-drop tagger (arXiv:0802.2470).
 
@@ -152,4 +158,5 @@ def mass_drop(
         mu_cut=mu_cut,
         constituents=constituents,
         threads=threads,
+        device=device,
     )

@@ -8,6 +8,7 @@ from typing import Any
 import awkward as ak
 
 from awkjet._arrays.lazy import lazy
+from awkjet._arrays.residents import takes_residents
 from awkjet._checks import check_count, check_number
 from awkjet._engine.driver import Batch
 from awkjet._engine.per_jet import groom
@@ -20,6 +21,7 @@ from awkjet.substructure.arguments import reclustering
 
 
 @lazy
+@takes_residents
 def trim(
     particles: Any,
     *,
@@ -28,6 +30,7 @@ def trim(
     algorithm: str = "cambridge",
     constituents: bool = False,
     threads: int | None = None,
+    device: str | None = None,
 ) -> ak.Array:
     """Trim each list of particles (arXiv:0912.1342): drop its soft subjets.
 
@@ -40,7 +43,7 @@ def trim(
         input is a subjet, as for jets that were clustered from small jets.
     pt_fraction
         Keep the subjets with at least this fraction of the pt of the list's sum.
-    constituents, threads
+    constituents, threads, device
         As in `cluster`.
 
     Returns
@@ -55,10 +58,13 @@ def trim(
     """
     fraction = check_number("pt_fraction", pt_fraction, 0, 1)
     subjets = _subjets(algorithm, R)
-    return _keep(particles, subjets, fraction, sys.maxsize, constituents, threads)
+    return _keep(
+        particles, subjets, fraction, sys.maxsize, constituents, threads, device
+    )
 
 
 @lazy
+@takes_residents
 def filter_subjets(
     particles: Any,
     *,
@@ -67,6 +73,7 @@ def filter_subjets(
     algorithm: str = "cambridge",
     constituents: bool = False,
     threads: int | None = None,
+    device: str | None = None,
 ) -> ak.Array:
     """Filter each list of particles (arXiv:0802.2470): keep its ``n_subjets`` hardest subjets.
 
@@ -80,7 +87,7 @@ def filter_subjets(
     """
     count = check_count("n_subjets", n_subjets, least=1)
     subjets = _subjets(algorithm, R)
-    return _keep(particles, subjets, 0.0, count, constituents, threads)
+    return _keep(particles, subjets, 0.0, count, constituents, threads, device)
 
 
 def _subjets(algorithm: str, R: float) -> Plan:
@@ -97,14 +104,16 @@ def _keep(
     n_hardest: int,
     constituents: bool,
     threads: int | None,
+    device: str | None,
 ) -> ak.Array:
     def select(batch: Batch, jets: Selection) -> None:
         batch.run(join_subjets, batch.history, pt_fraction, n_hardest, jets)
 
-    return groom(particles, threads, select, subjets, constituents)
+    return groom(particles, threads, device, select, subjets, constituents)
 
 
 @lazy
+@takes_residents
 def prune(
     particles: Any,
     *,
@@ -113,6 +122,7 @@ def prune(
     algorithm: str = "cambridge",
     constituents: bool = False,
     threads: int | None = None,
+    device: str | None = None,
 ) -> ak.Array:
     """Prune each list of particles (arXiv:0903.5081): recluster it without soft, wide merges.
 
@@ -125,7 +135,7 @@ def prune(
         exceeds ``R_cut_factor`` × 2 m / pt, with the mass and pt of the list's sum.
     algorithm
         What to recluster with: ``"cambridge"``, ``"kt"`` or ``"antikt"``.
-    constituents, threads
+    constituents, threads, device
         As in `cluster`.
 
     Returns
@@ -149,5 +159,5 @@ def prune(
         batch.run(select_hardest, batch.history, jets)
 
     return groom(
-        particles, threads, select, Plan(chosen, measure=measure), constituents
+        particles, threads, device, select, Plan(chosen, measure=measure), constituents
     )

@@ -11,13 +11,14 @@ from awkjet._arrays.lazy import lazy
 from awkjet._arrays.marks import RECORD_NAME
 from awkjet._arrays.outward import columns
 from awkjet._arrays.outward.columns import Column
+from awkjet._arrays.residents import takes_residents
 from awkjet._checks import check_count, check_flag, check_number
 from awkjet._engine.driver import Batch
 from awkjet._engine.per_jet import per_jet
 from awkjet._engine.plan import reclustering_plan
 from awkjet._engine.seeds import BY_ANGLE
 from awkjet._engine.selections import hardest_jets
-from awkjet._kernels.compiler import Ints
+from awkjet._kernels.compiler import Ints, xp
 from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.queries import Selection
 from awkjet._kernels.substructure.ee_lund import (
@@ -38,6 +39,7 @@ from awkjet.substructure.arguments import (
 
 
 @lazy
+@takes_residents
 def lund(
     particles: Any,
     *,
@@ -45,6 +47,7 @@ def lund(
     algorithm: str = "cambridge",
     recombination: str = "E",
     threads: int | None = None,
+    device: str | None = None,
 ) -> ak.Array:
     """The Lund declusterings (arXiv:1807.04758) of each list of particles.
 
@@ -56,7 +59,7 @@ def lund(
         Give each declustering a field ``secondary``: the declusterings of its softer branch.
     algorithm
         What to recluster with: ``"cambridge"``, ``"kt"`` or ``"antikt"``.
-    recombination, threads
+    recombination, threads, device
         As in `cluster`.
 
     Returns
@@ -83,22 +86,25 @@ def lund(
         # The emissions are by list, whereas an empty list has no jet.
         return columns.lists(emissions.offsets, columns.records(fields))
 
-    return per_jet(particles, threads, work, plan)
+    return per_jet(particles, threads, device, work, plan)
 
 
 def _declusterings(
     batch: Batch, jets: Selection
 ) -> tuple[dict[str, Column], Ints, Selection]:
     """The splittings of some jets, their offsets by jet, and the softer branch of each."""
-    offsets = np.zeros(jets.offsets[-1] + 1, np.int64)
-    room = {name: np.empty(len(batch.history.first)) for name in VARIABLES}
+    offsets = xp().zeros(int(jets.offsets[-1]) + 1, np.int64)
+    room = {name: xp().empty(len(batch.history.first)) for name in VARIABLES}
     emissions = Selection.allocate(batch.history)
     found = Declusterings(offsets=offsets, **room)
     batch.run(follow_harder, batch.history, jets, found, emissions)
+    batch.close_up(offsets, *room.values(), groups=jets.offsets)
+    batch.close_up(emissions.offsets, emissions.nodes)
     return {**room}, offsets, emissions
 
 
 @lazy
+@takes_residents
 def lund_tree(
     particles: Any,
     *,
@@ -106,6 +112,7 @@ def lund_tree(
     min_kt: float = 0.0,
     algorithm: str = "cambridge",
     threads: int | None = None,
+    device: str | None = None,
 ) -> ak.Array:
     """Every Lund declustering of each list of particles, as the nodes and edges of a graph.
 
@@ -118,7 +125,7 @@ def lund_tree(
     min_kt
         One with a smaller kt is left out with all of its softer branch, and the harder takes its
         place.
-    algorithm, threads
+    algorithm, threads, device
         As in `lund`.
 
     Returns
@@ -139,14 +146,18 @@ def lund_tree(
     least_kt = check_number("min_kt", min_kt, least=0)
 
     def work(batch: Batch) -> Column:
-        room, offsets = len(batch.history.first), np.zeros(len(batch) + 1, np.int64)
-        links = {name: np.empty(room, np.int32) for name in LINKS}
+        room, offsets = len(batch.history.first), xp().zeros(len(batch) + 1, np.int64)
+        links = {name: xp().empty(room, np.int32) for name in LINKS}
         branches = {
             f"{name}_branch": Particles.allocate(room) for name in ("harder", "softer")
         }
         tree = LundTree.unchecked(offsets=offsets, **links, **branches)
         batch.run(list_splittings, batch.history, least_angle, least_kt, tree)
-        values = {name: np.empty(offsets[-1]) for name in VARIABLES}
+        components = [
+            x for branch in branches.values() for x in branch.columns().values()
+        ]
+        batch.close_up(offsets, *links.values(), *components)
+        values = {name: xp().empty(int(offsets[-1])) for name in VARIABLES}
         describe_splittings(tree, Declusterings.unchecked(offsets=offsets, **values))
         momenta = {
             name: columns.records(branch.columns(), {"__record__": RECORD_NAME})
@@ -154,12 +165,17 @@ def lund_tree(
         }
         return columns.lists(offsets, columns.records({**values, **links, **momenta}))
 
-    return per_jet(particles, threads, work, plan)
+    return per_jet(particles, threads, device, work, plan)
 
 
 @lazy
+@takes_residents
 def ee_lund(
-    particles: Any, *, max_depth: int | None = 0, threads: int | None = None
+    particles: Any,
+    *,
+    max_depth: int | None = 0,
+    threads: int | None = None,
+    device: str | None = None,
 ) -> ak.Array:
     """The Lund declusterings (arXiv:2103.16526) of each e+e- event.
 
@@ -172,7 +188,7 @@ def ee_lund(
     max_depth
         How many softer branches may lie on the way to a splitting: 0 for the primary plane, and
         ``None`` for any number.
-    threads
+    threads, device
         As in `cluster`.
 
     Returns
@@ -192,16 +208,17 @@ def ee_lund(
     deepest = -1 if max_depth is None else check_count("max_depth", max_depth)
 
     def work(batch: Batch) -> Column:
-        room, offsets = len(batch.history.first), np.zeros(len(batch) + 1, np.int64)
-        fields: dict[str, Any] = {name: np.empty(room) for name in EE_VARIABLES}
-        fields |= {name: np.empty(room, np.int32) for name in ("depth", "side")}
+        room, offsets = len(batch.history.first), xp().zeros(len(batch) + 1, np.int64)
+        fields: dict[str, Any] = {name: xp().empty(room) for name in EE_VARIABLES}
+        fields |= {name: xp().empty(room, np.int32) for name in ("depth", "side")}
         found = EESplittings.unchecked(
-            offsets=offsets, order=np.empty(room, np.int32), **fields
+            offsets=offsets, order=xp().empty(room, np.int32), **fields
         )
         batch.run(list_ee_splittings, batch.history, deepest, found)
-        order = found.order[: offsets[-1]].astype(np.intp)
+        batch.close_up(offsets, found.order)
+        order = found.order[: int(offsets[-1])].astype(np.intp)
         return columns.lists(
             offsets, columns.records({k: x[order] for k, x in fields.items()})
         )
 
-    return per_jet(particles, threads, work, reclustering_plan(BY_ANGLE))
+    return per_jet(particles, threads, device, work, reclustering_plan(BY_ANGLE))

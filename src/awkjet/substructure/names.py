@@ -230,13 +230,14 @@ def _ratio(above: Floats, below: Floats) -> Floats:
 
 
 def _of_the_jet(name: str, batch: SharedBatch) -> dict[str, Floats]:
-    values = coordinate(name, batch.jets)
+    jets = batch.jets
+    values = coordinate(name, jets)
     if name in _DIRECTIONS:
-        has_none = np.all([batch.jets[x] == 0 for x in ("px", "py", "pz")], axis=0)
+        has_none = (jets["px"] == 0) & (jets["py"] == 0) & (jets["pz"] == 0)
         values = np.where(has_none, np.nan, values)
     return {"": values}
 
 
 def _multiplicity(batch: SharedBatch) -> dict[str, Floats]:
-    live = np.any([x != 0 for x in batch.particles.columns().values()], axis=0)
+    live = batch.particles.are_live()
     return {"": np.diff(offsets_of(live)[batch.offsets]).astype(np.float64)}

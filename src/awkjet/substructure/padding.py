@@ -13,9 +13,11 @@ from awkward.contents import NumpyArray
 from awkjet._arrays.inward.live import LiveColumns
 from awkjet._arrays.inward.particle_lists import ParticleLists
 from awkjet._arrays.outward.columns import Column
+from awkjet._arrays.residents import HOME, resident, takes_residents
 from awkjet._checks import check_choice, check_count
 from awkjet._engine.driver import Batch, Driver
-from awkjet._kernels.compiler import Ints
+from awkjet._kernels.compiler import Ints, placed
+from awkjet._kernels.compiler.placement import filling
 from awkjet._kernels.kinematics import Momentum, Particles
 from awkjet._kernels.substructure.features import FEATURES, RowPlan, write_rows
 
@@ -30,6 +32,7 @@ class Padded(NamedTuple):
     names: tuple[str, ...]
 
 
+@takes_residents
 def padded(
     particles: Any,
     n_particles: int,
@@ -38,8 +41,9 @@ def padded(
     fields: Sequence[str] = (),
     dtype: npt.DTypeLike = np.float32,
     threads: int | None = None,
+    device: str | None = None,
 ) -> Padded:
-    """NumPy arrays of the hardest particles of each list, by falling pt and padded with zeros.
+    """Arrays of the hardest particles of each list, by falling pt and padded with zeros.
 
     Parameters
     ----------
@@ -55,12 +59,13 @@ def padded(
         Further columns, as in `per_list`: coordinates, or any numerical fields of the particles.
     dtype
         float32 or float64.
-    threads
+    threads, device
         As in `cluster`.
 
     Returns
     -------
-    ``values``, ``mask`` and ``names``. The rows are the lists in order, and so line up with the
+    ``values`` and ``mask``, which are NumPy's, or CuPy's for input on a GPU, and ``names``.
+    The rows are the lists in order, and so line up with the
     flattened `observables`: a missing list has a row of padding.
 
     Examples
@@ -82,27 +87,38 @@ def padded(
     live = LiveColumns(particles, [*Momentum._fields, *fields])
     codes = [*map(FEATURES.index, features), *(len(FEATURES) + np.arange(len(fields)))]
     rows, n_rows = _rows_of(live.lists)
-    values = np.zeros((n_rows, length, len(codes)), dtype)
+    home = HOME.get()
+    values = home.zeros((n_rows, length, len(codes)), dtype)
 
     def work(batch: Batch) -> Column:
         offsets, (px, py, pz, energy, *given) = live.read(
             batch.own.start, batch.own.stop
         )
+        first, last = (
+            rows[[batch.own.start, batch.own.stop - 1]].tolist()
+            if len(batch)
+            else (0, 0)
+        )
         plan = RowPlan(
             length=length,
-            codes=np.array(codes, np.int64),
-            given=np.array(given, np.float64).ravel(),
-            rows=rows[batch.own],
+            codes=placed(codes, np.int64),
+            given=placed(np.concatenate(given) if given else [], np.float64),
+            rows=placed(rows[batch.own] - first),
         )
         momenta = Particles(px=px, py=py, pz=pz, E=energy)
-        batch.run(write_rows, offsets, momenta, plan, values.ravel())
+        with filling(values[first : last + 1]) as own:
+            batch.run(write_rows, offsets, momenta, plan, own.ravel())
         return np.diff(offsets)
 
-    counts = np.zeros(n_rows, np.int64)
-    counts[rows] = (
-        Driver(live.lists, threads, cost=live.lists.counts + 1).run_flat(work).data
+    driver = Driver(
+        live.lists,
+        threads,
+        cost=live.lists.counts + 1 + length * len(codes) // 64,
+        device=device,
     )
-    return Padded(values, np.arange(length) < counts[:, None], (*features, *fields))
+    counts = home.zeros(n_rows, np.int64)
+    counts[home.asarray(rows)] = home.asarray(resident(driver.run_flat(work).data))
+    return Padded(values, home.arange(length) < counts[:, None], (*features, *fields))
 
 
 def _several(names: Sequence[str]) -> list[str]:

@@ -9,12 +9,13 @@ import numpy as np
 
 from awkjet._arrays.lazy import lazy
 from awkjet._arrays.outward.columns import Column
+from awkjet._arrays.residents import takes_residents
 from awkjet._checks import check_count, check_flag, check_number
 from awkjet._engine.driver import Batch
 from awkjet._engine.per_jet import groom, per_jet
 from awkjet._engine.plan import reclustering_plan
 from awkjet._engine.seeds import WHOLE_JET
-from awkjet._kernels.compiler import Floats
+from awkjet._kernels.compiler import Floats, Ints, xp
 from awkjet._kernels.queries import Selection
 from awkjet._kernels.substructure import recursive
 from awkjet._kernels.substructure.soft_drop import Splittings
@@ -35,6 +36,7 @@ def _hardness(z_cut: float, beta: float, R0: float) -> recursive.Hardness:
 
 
 @lazy
+@takes_residents
 def recursive_soft_drop(
     particles: Any,
     *,
@@ -46,6 +48,7 @@ def recursive_soft_drop(
     fixed_depth: bool = False,
     constituents: bool = False,
     threads: int | None = None,
+    device: str | None = None,
 ) -> ak.Array:
     """Groom each list of particles with recursive soft drop (arXiv:1804.03657).
 
@@ -65,7 +68,7 @@ def recursive_soft_drop(
         Below a splitting that passes, its ΔR is R0.
     fixed_depth
         Count the n along each path from the root, and not over the whole tree.
-    constituents, threads
+    constituents, threads, device
         As in `cluster`.
 
     Returns
@@ -92,7 +95,7 @@ def recursive_soft_drop(
         raise ValueError(msg)
 
     def select(batch: Batch, jets: Selection) -> dict[str, Floats]:
-        z, angle, mu = np.empty((3, len(batch)))
+        z, angle, mu = xp().empty((3, len(batch)))
         splittings = Splittings.unchecked(z=z, angle=angle, mu=mu)
         batch.history = batch.history.copy()  # other observables may share the tree
         batch.run(
@@ -105,10 +108,13 @@ def recursive_soft_drop(
         )
         return {"z_g": z, "R_g": angle, "mu": mu}
 
-    return groom(particles, threads, select, reclustering_plan(_TREE), constituents)
+    return groom(
+        particles, threads, device, select, reclustering_plan(_TREE), constituents
+    )
 
 
 @lazy
+@takes_residents
 def iterated_soft_drop(
     particles: Any,
     *,
@@ -117,6 +123,7 @@ def iterated_soft_drop(
     R0: float = 0.8,
     theta_cut: float = 0.0,
     threads: int | None = None,
+    device: str | None = None,
 ) -> ak.Array:
     """The soft-drop multiplicity n_SD (arXiv:1704.06266) of each list of particles.
 
@@ -135,14 +142,15 @@ def iterated_soft_drop(
     )
 
     def work(batch: Batch) -> Column:
-        counts = np.empty(len(batch), np.int64)
+        counts: Ints = xp().empty(len(batch), np.int64)
         batch.run(recursive.count_passing, batch.history, hardness, least, counts)
         return counts
 
-    return per_jet(particles, threads, work, reclustering_plan(_TREE))
+    return per_jet(particles, threads, device, work, reclustering_plan(_TREE))
 
 
 @lazy
+@takes_residents
 def dynamical_grooming(
     particles: Any,
     *,
@@ -150,6 +158,7 @@ def dynamical_grooming(
     R0: float = 0.8,
     constituents: bool = False,
     threads: int | None = None,
+    device: str | None = None,
 ) -> ak.Array:
     """Groom each list of particles dynamically (arXiv:1911.00375).
 
@@ -164,7 +173,7 @@ def dynamical_grooming(
         0.1 favours the most even splitting, 1 the largest kt, and 2 the earliest formed.
     R0
         It only scales κ.
-    constituents, threads
+    constituents, threads, device
         As in `cluster`.
 
     Returns
@@ -182,10 +191,12 @@ def dynamical_grooming(
 
     def select(batch: Batch, jets: Selection) -> dict[str, Floats]:
         fields = {
-            name: np.empty(len(batch)) for name in ("z_g", "R_g", "kt_g", "kappa")
+            name: xp().empty(len(batch)) for name in ("z_g", "R_g", "kt_g", "kappa")
         }
         found = recursive.Hardest.unchecked(**fields)
         batch.run(recursive.select_by_kappa, batch.history, _UNIT, a, R0, jets, found)
         return fields
 
-    return groom(particles, threads, select, reclustering_plan(_TREE), constituents)
+    return groom(
+        particles, threads, device, select, reclustering_plan(_TREE), constituents
+    )

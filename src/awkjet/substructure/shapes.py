@@ -10,9 +10,10 @@ import awkward as ak
 
 from awkjet._arrays.lazy import lazy
 from awkjet._arrays.outward.columns import Column
+from awkjet._arrays.residents import takes_residents
 from awkjet._checks import check_choice, check_flag
 from awkjet._engine.driver import Batch
-from awkjet._engine.per_jet import one_or_several, per_jet, points_of
+from awkjet._engine.per_jet import one_or_several, per_jet, points_of, sums_of
 from awkjet._engine.seeds import MOST_AXES, Seeds
 from awkjet._engine.selections import hardest_jets
 from awkjet._kernels.compiler import Floats
@@ -33,6 +34,7 @@ from awkjet.substructure.arguments import (
 
 
 @lazy
+@takes_residents
 def nsubjettiness(
     particles: Any,
     N: int | Iterable[int],
@@ -44,6 +46,7 @@ def nsubjettiness(
     R_cutoff: float | None = None,
     normalized: bool = True,
     threads: int | None = None,
+    device: str | None = None,
 ) -> ak.Array:
     """The N-subjettiness τ_N (arXiv:1011.2268) of each list of particles.
 
@@ -65,7 +68,7 @@ def nsubjettiness(
         ΔR as more. As in the contrib, a normalised τ counts every ΔR in full.
     normalized
         Divide by ``R0``^``beta`` times the scalar sum of pt. ``R0`` is 0.8 unless given.
-    threads
+    threads, device
         As in `cluster`.
 
     Returns
@@ -120,10 +123,11 @@ def nsubjettiness(
         )
         return one_or_several(N, {f"tau{n}": tau(batch, points, n) for n in counts})
 
-    return per_jet(particles, threads, work, seeds.plan)
+    return per_jet(particles, threads, device, work, seeds.plan)
 
 
 @lazy
+@takes_residents
 def njettiness(
     particles: Any,
     N: int | Iterable[int],
@@ -132,6 +136,7 @@ def njettiness(
     axes: str = "one_pass_kt",
     axes_R: float | None = None,
     threads: int | None = None,
+    device: str | None = None,
 ) -> ak.Array:
     """The N-jettiness of each list of particles, with the contrib's original geometric measure.
 
@@ -167,10 +172,11 @@ def njettiness(
     def work(batch: Batch) -> Column:
         return one_or_several(N, {f"tau{n}": tau(batch, n) for n in counts})
 
-    return per_jet(particles, threads, work, seeds.plan)
+    return per_jet(particles, threads, device, work, seeds.plan)
 
 
 @lazy
+@takes_residents
 def angularity(
     particles: Any,
     *,
@@ -179,6 +185,7 @@ def angularity(
     R0: float = 1.0,
     axis: str = "wta",
     threads: int | None = None,
+    device: str | None = None,
 ) -> ak.Array:
     """The generalised angularity (arXiv:1408.3122) of each list of particles.
 
@@ -195,7 +202,7 @@ def angularity(
     axis
         ΔR is measured from ``"wta"``, the winner-takes-all axis of a C/A reclustering, or from
         ``"jet"``, the sum of the four-momenta.
-    threads
+    threads, device
         As in `cluster`.
 
     Returns
@@ -223,10 +230,10 @@ def angularity(
             axes = seeds.axes(batch, hardest_jets(batch), 1)
         else:
             axes = Axes.allocate(len(batch), 1)
-            along_sums(batch.offsets, batch.particles, axes)
+            along_sums(sums_of(batch), axes)
         points = points_of(PtAndDeltaR(), batch)
         sums = batch.numbers(sum_around_axes, batch.offsets, points, axes, moment)
         sums /= unit
         return sums
 
-    return per_jet(particles, threads, work, seeds.plan if reclusters else None)
+    return per_jet(particles, threads, device, work, seeds.plan if reclusters else None)

@@ -10,6 +10,7 @@ import numpy as np
 
 from awkjet._arrays.lazy import lazy
 from awkjet._arrays.outward.columns import Column
+from awkjet._arrays.residents import takes_residents
 from awkjet._checks import check_choice, check_count
 from awkjet._engine.driver import Batch
 from awkjet._engine.per_jet import one_or_several, per_jet
@@ -28,6 +29,7 @@ from awkjet.substructure.arguments import (
 
 
 @lazy
+@takes_residents
 def exclusive_subjets(
     particles: Any,
     n_jets: int | None = None,
@@ -39,6 +41,7 @@ def exclusive_subjets(
     order: str = "pt",
     constituents: bool = False,
     threads: int | None = None,
+    device: str | None = None,
 ) -> ak.Array:
     """Split each list of particles into exclusive subjets.
 
@@ -52,7 +55,7 @@ def exclusive_subjets(
     algorithm, R0
         The distance is min(pt₁², pt₂²) ΔR² / ``R0``² for ``"kt"``, and ΔR² / ``R0``² for
         ``"cambridge"``. For e+e-, ``"durham"`` has 2 min(E₁², E₂²) (1 − cos θ), and no R0.
-    recombination, order, constituents, threads
+    recombination, order, constituents, threads, device
         As in `cluster`.
 
     Returns
@@ -78,10 +81,13 @@ def exclusive_subjets(
     resolution.cut /= unit * unit
     resolution.fewest = 1  # no dcut may send the whole jet to the beam
     request = JetRequest(resolution, 0.0, constituents, order=order)
-    return per_jet(particles, threads, request.answer, reclustering_plan(chosen))
+    return per_jet(
+        particles, threads, device, request.answer, reclustering_plan(chosen)
+    )
 
 
 @lazy
+@takes_residents
 def splitting_scale(
     particles: Any,
     n: int | Iterable[int] = 1,
@@ -89,6 +95,7 @@ def splitting_scale(
     R0: float = 1.0,
     algorithm: str = "kt",
     threads: int | None = None,
+    device: str | None = None,
 ) -> ak.Array:
     """The kt splitting scale √d of each list of particles, where n + 1 subjets merge into n.
 
@@ -102,7 +109,7 @@ def splitting_scale(
         The scale is min(pt₁, pt₂) ΔR / ``R0``.
     algorithm
         ``"kt"``, or for e+e- ``"durham"``, whose scale is the root of its d_ij, with no R0.
-    threads
+    threads, device
         As in `cluster`.
 
     Returns
@@ -132,7 +139,7 @@ def splitting_scale(
             n, {f"sqrt_d{k}{k + 1}": scales(batch, k) for k in counts}
         )
 
-    return per_jet(particles, threads, work, reclustering_plan(chosen))
+    return per_jet(particles, threads, device, work, reclustering_plan(chosen))
 
 
 def _reclustering(

@@ -15,13 +15,15 @@ from awkjet._arrays.layouts import records_of
 from awkjet._arrays.lazy import lazy
 from awkjet._arrays.outward import columns
 from awkjet._arrays.outward.columns import Column
-from awkjet._engine.driver import Batch, Driver
+from awkjet._arrays.residents import takes_residents
+from awkjet._engine.driver import Batch, Driver, refuse_on_gpu
 from awkjet._engine.sharing import SharedBatch
 from awkjet._kernels.compiler import Floats
 from awkjet.substructure.names import Catalogue
 
 
 @lazy
+@takes_residents
 def observables(
     particles: Any,
     names: Iterable[Any] | Mapping[str, Any],
@@ -29,6 +31,7 @@ def observables(
     R0: float | None = None,
     fill: float = math.nan,
     threads: int | None = None,
+    device: str | None = None,
     **options: Mapping[str, Any],
 ) -> Any:
     """Many observables of each list of particles, which share the reading and each reclustering.
@@ -48,7 +51,7 @@ def observables(
         That of each function that has one. By default, each has its own.
     fill
         What stands where a value is undefined, or where the list or its groomed jet is missing.
-    threads
+    threads, device
         As in `cluster`.
     options
         Further arguments for a function, under its name: ``soft_drop={"beta": 1}``.
@@ -69,6 +72,7 @@ def observables(
         raise TypeError(msg)
     catalogue = Catalogue(particles, R0, options)
     entries, tasks = catalogue.entries(names), catalogue.tasks
+    refuse_on_gpu(device, {"a per_list function": any(x.is_users for x in tasks)})
     lists = constituent_lists(particles, [name for x in tasks for name in x.fields])
     # The dearest part sizes the chunks: by the sum they would be too small to repay Python.
     cost = lists.counts + 2
@@ -94,7 +98,7 @@ def observables(
                 fields[name] = np.where(np.isnan(values) | is_missing, fill, values)
         return columns.records(fields)
 
-    table = Driver(lists, threads, cost=cost).run(work)
+    table = Driver(lists, threads, cost=cost, device=device).run(work)
     return table if lists.is_one_list else _without_missing_rows(table, fill)
 
 

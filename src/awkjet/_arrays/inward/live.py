@@ -15,7 +15,7 @@ from awkjet._arrays.inward.normalise import as_records
 from awkjet._arrays.inward.readers import Reader, Values, field_reader, reader_through
 from awkjet._arrays.inward.roles import constituent_lists
 from awkjet._arrays.layouts import Where, offsets_of, records_in
-from awkjet._kernels.compiler import Ints
+from awkjet._kernels.compiler import Ints, placed, xp
 from awkjet._recognition.coordinates import coordinate_of
 
 _ORDINARY = ((0, 1e30), (-50, 50), (-50, 50), (-1e30, 1e30))  # pt, φ, η and the mass
@@ -55,20 +55,23 @@ class LiveColumns:
         fields, live = self.lists.read_fields(start, stop), None
         momenta = {}
         if self._needs_momenta or not self._screen(where)["is_plain"].all():
-            momenta = self.lists.read(start, stop)[1].columns()
-            if not momenta["E"].all():
-                live = np.any([column != 0 for column in momenta.values()], axis=0)
+            particles = self.lists.read(start, stop)[1]
+            momenta = particles.columns()
+            if not particles.E.all():
+                live = particles.are_live()
         if kept is not None:
             live = np.zeros(offsets[-1], np.bool_)
             live[kept] = True
+        offsets = placed(offsets)
         if live is not None:
             offsets = offsets_of(live)[offsets]
         columns = [
             fields[field] if field else coordinate(str(kind), momenta)
             for field, kind in self._sources
         ]
+        owned = ["C", "O", "W"] if xp() is np else ["C"]  # no user's code runs on a GPU
         own = (
-            np.require(column, float if kind else column.dtype, ["C", "O", "W"])
+            xp().require(column, float if kind else column.dtype, owned)
             for column, (_, kind) in zip(columns, self._sources, strict=True)
         )
         return offsets, tuple(
@@ -91,6 +94,6 @@ def _screen_reader(records: Content) -> Reader:
             and (not len(column) or low < column.min() <= column.max() < high)
             for column, mask, (low, high) in zip(columns, masks, _ORDINARY, strict=True)
         )
-        return {"is_plain": np.full(len(columns[0]), is_plain)}
+        return {"is_plain": xp().full(len(columns[0]), is_plain)}
 
     return read

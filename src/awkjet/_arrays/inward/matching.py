@@ -6,13 +6,16 @@ from typing import Any
 
 import awkward as ak
 import numpy as np
-from awkward.contents import NumpyArray
+from awkward.contents import Content, NumpyArray
 
 from awkjet._arrays.inward.alignment import Pairs, pair_up
-from awkjet._arrays.inward.particle_lists import ParticleLists
-from awkjet._arrays.layouts import lists_of, offsets_of
+from awkjet._arrays.inward.normalise import in_a_list
+from awkjet._arrays.inward.particle_lists import ParticleLists, starts_and_counts
+from awkjet._arrays.inward.readers import number_reader
+from awkjet._arrays.layouts import offsets_of, owners_of, positions
+from awkjet._arrays.residents import HOME
 from awkjet._arrays.structure import Structure
-from awkjet._kernels.compiler import Floats, Ints
+from awkjet._kernels.compiler import Floats, Ints, placed, xp
 from awkjet._kernels.kinematics import Momentum, Particles
 
 
@@ -30,45 +33,73 @@ def match_to_lists(
     return pairs["px"].structure, pairs["px"].numbers, momenta
 
 
-def jet_of_each_particle(lists: ParticleLists, jets: Any) -> Ints:
-    """Each particle's position in its list of jets, or -1 if it is in no jet."""
-    members = jets["constituent_index"]
-    if members.ndim == lists.array.ndim:  # one jet for each list
-        members = members[..., np.newaxis, :]
-    while members.ndim > lists.array.ndim + 1:  # subjets
-        members = ak.flatten(members, axis=members.ndim - 2)
-    if members.ndim <= lists.array.ndim:
-        msg = "the jets must be for the same events as the particles"
-        raise ValueError(msg)
-    _, numbers, index = _by_list(lists, members)
-    if (index >= lists.counts[numbers]).any() or not _are_drawn_from(lists, jets):
-        msg = (
-            "the jets were clustered from other particles than these: pass the very lists "
-            "that were clustered or groomed, which may be jets.constituents"
-        )
-        raise ValueError(msg)
-    place = ak.broadcast_arrays(
-        ak.local_index(members, axis=members.ndim - 2), members
-    )[0]
-    offsets = offsets_of(lists.counts)
-    result = np.full(offsets[-1], -1)
-    result[offsets[numbers] + index] = _by_list(lists, place).values
-    return result
+class Memberships:
+    """The jets' ``constituent_index``, lined up with the lists that it points into."""
+
+    def __init__(self, lists: ParticleLists, jets: Any) -> None:
+        self._lists = lists
+        structure = Structure(in_a_list(jets["constituent_index"]), _are_indices)
+        members = structure.items
+        if members.is_regular:
+            members = members.to_ListOffsetArray64(start_at_zero=True)
+        self._starts, self._counts = starts_and_counts(members)
+        self._read = number_reader(members.content, np.int64)
+        # Awkward lines up a number for each jet, and never touches a particle.
+        rows = ak.Array(structure.wrap(NumpyArray(np.arange(members.length))))
+        if rows.ndim == lists.array.ndim:  # one jet for each list
+            rows = rows[..., np.newaxis]
+        while rows.ndim > lists.array.ndim + 1:  # subjets
+            rows = ak.flatten(rows, axis=-1)
+        if rows.ndim <= lists.array.ndim:
+            msg = "the jets must be for the same events as the particles"
+            raise ValueError(msg)
+        _, self._numbers, self._rows = _by_list(lists, rows[0])
+        self._places = _by_list(lists, (ak.local_index(rows) + 0 * rows)[0]).values
+        self._constituents = None
+        if "constituents" in jets.fields:
+            self._constituents = ParticleLists(jets["constituents"], summed=False)
+
+    def of_lists(self, own: slice) -> tuple[Ints, Ints]:
+        """Their offsets, and each particle's position in its list of jets, or -1."""
+        mine = slice(*np.searchsorted(self._numbers, [own.start, own.stop]))
+        rows, numbers = self._rows[mine], self._numbers[mine]
+        starts, members = self._starts[rows], offsets_of(self._counts[rows])
+        at_home, owner = HOME.get().asarray, owners_of(placed(members))
+        index, present = self._read(positions(at_home(starts), at_home(members)))
+        sizes = placed(self._lists.counts[numbers])[owner]
+        if (index >= sizes).any() or not self._are_drawn_from(rows, numbers):
+            msg = (
+                "the jets were clustered from other particles than these: pass the very lists "
+                "that were clustered or groomed, which may be jets.constituents"
+            )
+            raise ValueError(msg)
+        if present is not None:
+            index, owner = index[present], owner[present]
+        offsets = offsets_of(self._lists.counts[own])
+        result, bases = xp().full(int(offsets[-1]), -1), offsets[numbers - own.start]
+        result[placed(bases)[owner] + index] = placed(self._places[mine])[owner]
+        return placed(offsets), result
+
+    def _are_drawn_from(self, rows: Ints, numbers: Ints) -> bool:
+        """Whether each jet's last constituent points as the particle at its index does.
+
+        Indices into some other lists could all be in range. Weights change no direction.
+        """
+        theirs, ours = self._constituents, self._lists
+        if theirs is None:
+            return True
+        if len(theirs.counts) != len(self._counts):
+            return False
+        has_any = (self._counts[rows] > 0) & (theirs.counts[rows] > 0)
+        rows, numbers = rows[has_any], numbers[has_any]
+        index = self._read(self._starts[rows] + self._counts[rows] - 1)[0]
+        found = ours.read_at(placed(ours.starts[numbers]) + index)
+        expected = theirs.read_at(theirs.starts[rows] + theirs.counts[rows] - 1)
+        return bool((abs(_bearing(found) - _bearing(expected)) <= 1e-5).all())
 
 
-def _are_drawn_from(lists: ParticleLists, jets: Any) -> bool:
-    """Whether each jet's last constituent points as the particle at its index does.
-
-    Indices into some other lists could all be in range. Weights change no direction.
-    """
-    if "constituents" not in jets.fields:
-        return True
-    last = ParticleLists(jets["constituents"][..., -1:], summed=False)
-    offsets, momenta = last.read(0, len(last.counts))
-    theirs = ak.Array(last.enclose(lists_of(offsets, NumpyArray(_bearing(momenta)))))[0]
-    _, numbers, index = _by_list(lists, jets["constituent_index"][..., -1:])
-    ours = _bearing(lists.read_at(lists.starts[numbers] + index.astype(np.int64)))
-    return np.allclose(ours, _by_list(lists, theirs).values, rtol=0, atol=1e-5)
+def _are_indices(layout: Content) -> bool:
+    return bool(layout.is_list and layout.content.purelist_depth == 1)
 
 
 def _bearing(p: Particles) -> Floats:

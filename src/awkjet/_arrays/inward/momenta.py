@@ -72,8 +72,10 @@ def _record_reader(records: Content) -> Reader:
                 columns = tuple(np.where(present, column, 0.0) for column in columns)
         particles = to_cartesian(reading.coordinates, columns)
         if (at := conversion.first_invalid(flags, _as_given(columns), particles)) >= 0:
-            values = [column[at] for column in columns]
-            raise BadParticleError(at, _problem(reading, values, particles.pz[at]))
+            values = [float(column[at]) for column in columns]
+            raise BadParticleError(
+                at, _problem(reading, values, float(particles.pz[at]))
+            )
         return vars(particles)
 
     return read

@@ -12,7 +12,15 @@ from awkward.contents import Content
 from awkjet._arrays.fields import reading_of
 from awkjet._arrays.inward.momenta import to_cartesian
 from awkjet._arrays.inward.readers import field_reader
-from awkjet._arrays.layouts import enclosed, field_of, like, records_in, records_of
+from awkjet._arrays.layouts import (
+    are_rows,
+    columns_of,
+    enclosed,
+    field_of,
+    like,
+    records_in,
+    records_of,
+)
 from awkjet._arrays.marks import RECORD_NAME
 from awkjet._arrays.structure import Structure
 from awkjet._kernels.compiler import Floats
@@ -101,9 +109,10 @@ def from_tensors(given: Any) -> Any:
     if not hasattr(given, "__dlpack__"):
         return given
     if given.__dlpack_device__()[0] not in _ON_HOST:
-        msg = "this tensor is not in the host's memory: copy it there, as with tensor.cpu()"
+        msg = "this tensor is neither on the host nor on a CUDA GPU: copy it, as with tensor.cpu()"
         raise TypeError(msg)
-    return np.from_dlpack(given)
+    # DLPack would refuse a tensor of torch's that needs a gradient.
+    return np.from_dlpack(given.detach() if hasattr(given, "detach") else given)
 
 
 def is_block(given: Any) -> bool:
@@ -178,14 +187,8 @@ def _to_records(layout: Content, **_: Any) -> Content | None:
         if _holds_particles(layout):
             return layout
         return zip_lists(layout, reading_of(layout).columns)
-    if (
-        layout.is_regular
-        and layout.size == len(Momentum._fields)
-        and layout.content.is_numpy
-        and layout.purelist_depth == 2
-    ):
-        columns = [layout[:, k] for k in range(layout.size)]
-        return ak.contents.RecordArray(columns, list(Momentum._fields))
+    if are_rows(layout) and layout.size == len(Momentum._fields):
+        return ak.contents.RecordArray(columns_of(layout), list(Momentum._fields))
     if layout.is_numpy:
         msg = (
             "particles must be records with fields such as px, py, pz, E, or a NumPy array "

@@ -14,9 +14,10 @@ from awkjet._arrays.inward.momenta import momentum_reader
 from awkjet._arrays.inward.normalise import as_records
 from awkjet._arrays.inward.readers import BadParticleError, Values
 from awkjet._arrays.layouts import Where, enclosed, offsets_of, owners_of, positions
+from awkjet._arrays.residents import HOME
 from awkjet._arrays.structure import Structure
 from awkjet._arrays.tracing import refuse_if_partitioned
-from awkjet._kernels.compiler import Floats, Ints
+from awkjet._kernels.compiler import Floats, Ints, to_host
 from awkjet._kernels.kinematics import Particles
 from awkjet._recognition.generators import describe_statuses, mixed_lists
 from awkjet.errors import InputError, InvalidMomentumError, Place
@@ -47,7 +48,7 @@ class ParticleLists:
             lists = lists.to_ListOffsetArray64(start_at_zero=True)
         self.content = lists.content
         self._are_packed = isinstance(lists, ListOffsetArray)
-        self.starts, self.counts = _starts_and_counts(lists)
+        self.starts, self.counts = starts_and_counts(lists)
         self._read = momentum_reader(self.content)
         self._read_fields = further_reader(self.content, fields)
         labels = labels_in(self.content) if summed else []
@@ -78,19 +79,22 @@ class ParticleLists:
         if offsets[-1] and (
             self._are_packed or (starts - offsets[:-1] == starts[0]).all()
         ):
-            return offsets, slice(starts[0], starts[0] + offsets[-1])
-        return offsets, positions(starts, offsets)
+            return offsets, slice(int(starts[0]), int(starts[0] + offsets[-1]))
+        at_home = HOME.get().asarray
+        return offsets, positions(at_home(starts), at_home(offsets))
 
     def read(self, start: int, stop: int) -> tuple[Ints, Particles]:
-        """The offsets and momenta of some lists."""
+        """The offsets of some lists, on the host, and their momenta, where kernels run."""
         offsets, where = self.where(start, stop)
         momenta = self._located(self._read, start, offsets, where)
         if self._read_status:
             status = self._read_status(where).get("status")
             if status is not None and (status != 1).any():
                 ids = self._read_ids(where).get("code")
+                ids = None if ids is None else to_host(ids)
                 has_codes = any(labels.are_codes(ids) for labels in self._labels)
-                self._refuse_decayed(start, offsets, momenta, status, has_codes)
+                found = to_host(momenta.E), to_host(status)
+                self._refuse_decayed(start, offsets, *found, has_codes)
         return offsets, momenta
 
     def read_fields(self, start: int, stop: int) -> Values:
@@ -112,11 +116,11 @@ class ParticleLists:
         self,
         start: int,
         offsets: Ints,
-        momenta: Particles,
+        energy: Floats,
         status: Floats,
         has_codes: bool,
     ) -> None:
-        counted = ~np.isnan(status) & (momenta.E != 0)
+        counted = ~np.isnan(status) & (energy != 0)
         status, owner = status[counted], owners_of(offsets)[counted]
         if len(mixed := mixed_lists(status, owner, has_codes=has_codes)):
             name = self._labels[0].status
@@ -146,7 +150,7 @@ class ParticleLists:
         return layout if self.is_one_list else enclosed(layout)
 
 
-def _starts_and_counts(lists: Content) -> tuple[Ints, Ints]:
+def starts_and_counts(lists: Content) -> tuple[Ints, Ints]:
     if isinstance(
         lists, ListOffsetArray
     ):  # whose own starts and stops are slow to make

@@ -7,14 +7,15 @@ columns are loaded when a reader is made, and the reader itself is safe on any t
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 import numpy.typing as npt
 from awkward.contents import Content
 
 from awkjet._arrays.layouts import Mask, Where, field_of, index_follower
-from awkjet._kernels.compiler import Ints
+from awkjet._arrays.residents import HOME, part, resident
+from awkjet._kernels.compiler import Ints, placed, xp
 
 Values: TypeAlias = dict[str, npt.NDArray[Any]]
 Reader: TypeAlias = Callable[[Where], Values]
@@ -41,11 +42,11 @@ def reader_through(
     if layout.is_union:
         tags, index = np.asarray(layout.tags.data), np.asarray(layout.index.data)
         readers = [
-            reader_through(part, of_records, missing) for part in layout.contents
+            reader_through(kind, of_records, missing) for kind in layout.contents
         ]
         return lambda where: _scatter(
-            [(read, tags[where] == tag) for tag, read in enumerate(readers)],
-            index[where],
+            [(read, part(tags, where) == tag) for tag, read in enumerate(readers)],
+            part(index, where),
             missing,
         )
     read = reader_through(layout.content, of_records, missing)
@@ -88,42 +89,51 @@ def field_reader(
     if dtype_of(layout) is None:
         msg = f"the field {name} must hold real numbers, not {layout.form.type}"
         raise TypeError(msg)
-    return _number_reader(layout, dtype)
+    return number_reader(layout, dtype)
 
 
-def _number_reader(
+def number_reader(
     layout: Content, dtype: npt.DTypeLike | None
 ) -> Callable[[Where], tuple[npt.NDArray[Any], Mask | None]]:
     if layout.is_unknown:
-        return lambda _: (np.empty(0, dtype), None)
+        return lambda _: (xp().empty(0, dtype), None)
     if layout.is_numpy:
-        data = np.asarray(layout.data)
-        return lambda where: (np.ascontiguousarray(data[where], dtype), None)
-    read, follow = _number_reader(layout.content, dtype), index_follower(layout)
+        data = resident(layout.data)
+        return lambda where: (placed(part(data, where), dtype), None)
+    read, follow = number_reader(layout.content, dtype), index_follower(layout)
 
     def read_present(where: Where) -> tuple[npt.NDArray[Any], Mask | None]:
         inner, present = follow(where)
         if present is None:
             return read(inner)
-        values = np.zeros(len(present), dtype)
-        values[present] = read(_listed(inner)[present])[0]
+        values, found = (
+            xp().zeros(len(present), dtype),
+            read(part(_listed(inner), present)),
+        )
+        present = placed(present)
+        values[present] = found[0]
         return values, present
 
     return read_present
 
 
 def _listed(where: Where) -> Ints:
-    return np.arange(where.start, where.stop) if isinstance(where, slice) else where
+    if not isinstance(where, slice):
+        return where
+    return cast("Ints", HOME.get().arange(int(where.start), int(where.stop)))
 
 
 def _scatter(parts: list[tuple[Reader, Mask]], inner: Ints, missing: Values) -> Values:
     """Read each part's particles into their places."""
-    result = {name: np.full(len(inner), value) for name, value in missing.items()}
+    result = {
+        name: xp().full(len(inner), x.item(), x.dtype) for name, x in missing.items()
+    }
     errors = []
     for read, rows in parts:
         try:
-            for name, values in read(inner[rows]).items():
-                result[name][rows] = values
+            places = placed(rows)
+            for name, values in read(part(inner, rows)).items():
+                result[name][places] = values
         except BadParticleError as error:
             errors.append((int(np.flatnonzero(rows)[error.position]), error.problem))
     if errors:

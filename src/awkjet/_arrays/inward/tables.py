@@ -8,9 +8,17 @@ from typing import Any
 
 import awkward as ak
 import numpy as np
+from awkward.contents import Content
 
 from awkjet._arrays.inward.normalise import is_block, zip_block
-from awkjet._arrays.layouts import enclosed, like, records_in
+from awkjet._arrays.layouts import (
+    are_rows,
+    columns_of,
+    enclosed,
+    like,
+    records_in,
+    records_of,
+)
 from awkjet._recognition.generators import find_labels
 from awkjet._recognition.stated import Meanings
 
@@ -92,6 +100,14 @@ def _from_events(events: Any, columns: Meanings | None) -> ak.Array:
 
 
 def _from_lists(array: ak.Array, columns: Meanings) -> ak.Array:
+    def zipped(layout: Content, **_: Any) -> Content | None:
+        if not are_rows(layout):
+            return None
+        names = _names(columns, layout.size)
+        return records_of(dict(zip(names, columns_of(layout), strict=True)))
+
+    if (block := ak.transform(zipped, array)).fields:  # which copies nothing
+        return block
     widths = np.unique(ak.to_numpy(ak.flatten(ak.num(array, axis=-1), axis=None)))
     for width in widths:
         _names(columns, int(width))

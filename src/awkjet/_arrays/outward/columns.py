@@ -16,8 +16,9 @@ from awkward import contents
 from awkward.contents import Content
 from awkward.index import Index8, Index64
 
-from awkjet._arrays.layouts import Mask, lists_of
+from awkjet._arrays.layouts import lists_of
 from awkjet._arrays.outward.picking import take_lazily
+from awkjet._arrays.residents import resident, stand_in
 from awkjet._kernels.compiler import Ints
 
 Array: TypeAlias = npt.NDArray[Any]
@@ -69,7 +70,7 @@ def layout_of(column: Column | Buffer, joined: Iterator[Array]) -> Any:
     if isinstance(column, Nested):
         return column.build(*(layout_of(part, joined) for part in column.parts))
     values = next(joined)
-    return values if isinstance(column, Buffer) else _numbers(values)
+    return stand_in(values) if isinstance(column, Buffer) else _numbers(values)
 
 
 def lists(offsets: Ints, content: Column) -> Nested:
@@ -89,8 +90,9 @@ def at_most_one(offsets: Ints, content: Column) -> Column:
     """From lists of one item or none, the item or None."""
 
     def build(joined: Ints, items: Content) -> Content:
-        index = np.where(np.diff(joined), joined[:-1], -1)
-        return contents.IndexedOptionArray(Index64(index), items)
+        ends = resident(joined)
+        index = np.where(ends[1:] > ends[:-1], ends[:-1], -1)
+        return contents.IndexedOptionArray(Index64(stand_in(index)), items)
 
     return Nested(lists(offsets, content).parts, build, int(offsets[-1]))
 
@@ -114,12 +116,11 @@ def records(
 def optional(values: Array) -> Column:
     """None in place of NaN, or of a negative integer."""
 
-    def build(joined: Mask, items: Content) -> Content:
-        mask = Index8(joined.view(np.int8))
-        return contents.ByteMaskedArray(mask, items, valid_when=False)
+    def build(joined: Array, items: Content) -> Content:
+        return contents.ByteMaskedArray(Index8(joined), items, valid_when=False)
 
     missing = np.isnan(values) if values.dtype.kind == "f" else values < 0
-    return Nested((Buffer(missing), values), build)
+    return Nested((Buffer(missing.view(np.int8)), values), build)
 
 
 def picks(objects: Content, positions: Ints, *, constituents: bool = False) -> Column:
@@ -135,9 +136,9 @@ def whole(column: Column | Buffer, length: int | None = None) -> Any:
     if isinstance(column, Nested):
         return column.build(*[whole(*part) for part in column.sized_parts(length)])
     if isinstance(column, Buffer):
-        return column.cut_to(length).values
+        return stand_in(column.cut_to(length).values)
     return _numbers(column[:length])
 
 
 def _numbers(values: Array) -> Content:
-    return contents.NumpyArray(values, backend=_BACKEND)
+    return contents.NumpyArray(stand_in(values), backend=_BACKEND)

@@ -27,6 +27,7 @@ from numba.core.typed_passes import NopythonTypeInference
 
 from awkjet._kernels.compiler import cache
 from awkjet._kernels.compiler.fingerprint import UnknownError, fingerprint
+from awkjet._kernels.compiler.placement import current_warps
 from awkjet._kernels.compiler.processor import Codegen
 from awkjet._kernels.compiler.rules import CheckRules
 from awkjet._kernels.compiler.structs import type_of
@@ -101,6 +102,8 @@ def kernel(function: Callable[P, T]) -> Callable[P, T]:
             bound = parameters.bind(*args, **kwargs)
             bound.apply_defaults()
             args = tuple(bound.arguments.values())
+        if (warps := current_warps()) is not None:
+            return cast("T", warps.launch(call, args))
         # Numba's own types are slow to hash.
         key = tuple(
             [_array_key(x) if isinstance(x, np.ndarray) else type(x) for x in args]
@@ -118,7 +121,7 @@ def _array_key(array: Any) -> tuple[Any, ...]:
 
 
 def _load_or_compile(function: Any, signature: tuple[types.Type, ...]) -> Any:
-    key = _key(function, signature)
+    key = cache_key(function, signature)
     if key and (stored := cache.read(key)):
         # The file names its functions' modules, and not every module can be imported.
         with contextlib.suppress(ImportError):
@@ -129,14 +132,14 @@ def _load_or_compile(function: Any, signature: tuple[types.Type, ...]) -> Any:
     # The key is made again, since compiling makes Numba read its settings again.
     if (
         key
-        and key == _key(function, signature)
+        and key == cache_key(function, signature)
         and not result.library.has_dynamic_globals
     ):
         cache.write(key, _dump(result))
     return entry_point
 
 
-def _key(function: Any, signature: tuple[types.Type, ...]) -> cache.Key | None:
+def cache_key(function: Any, signature: tuple[types.Type, ...]) -> cache.Key | None:
     try:
         return cache.Key(
             function.__name__.strip("<>"), *fingerprint(function, signature)

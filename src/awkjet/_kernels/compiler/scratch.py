@@ -16,7 +16,9 @@ import numpy.typing as npt
 from numba import types
 from numba.core import cgutils
 
+from awkjet._kernels.compiler import warp
 from awkjet._kernels.compiler.jit import inline, outline
+from awkjet._kernels.compiler.placement import xp
 from awkjet._kernels.compiler.spans import (
     INT64,
     Ints,
@@ -76,7 +78,9 @@ class Scratch(Struct):
 
 def aligned_bytes(size: int) -> npt.NDArray[np.uint8]:
     """Uninitialised memory that starts on a cache line."""
-    block = np.empty(size + _ALIGNMENT, np.uint8)
+    block: npt.NDArray[np.uint8] = xp().empty(size + _ALIGNMENT, np.uint8)
+    if not isinstance(block, np.ndarray):  # a GPU's arrays all do
+        return block[:size]  # type: ignore[unreachable]
     start = -ctypes.addressof(ctypes.c_char.from_buffer(block.data)) % _ALIGNMENT
     return block[start : start + size]
 
@@ -124,7 +128,10 @@ def new(typing: Any, scratch: Any, cls: StructClass) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         size = INT64(context.get_abi_sizeof(layout(context, cls.instance_type)))
-        data = _call_take_bytes(typing, context, builder, args[0], size)
+        if warp.ON_WARPS:
+            data = warp.private_bytes(builder, max(size.constant, 1))
+        else:
+            data = _call_take_bytes(typing, context, builder, args[0], size)
         cgutils.memset(builder, data, size, 0)
         set_defaults(context, builder, cls.instance_type, data)
         return data

@@ -27,6 +27,8 @@ from numba.extending import (
     unbox,
 )
 
+from awkjet._kernels.compiler import warp
+
 Floats: TypeAlias = npt.NDArray[np.float64]
 Ints: TypeAlias = npt.NDArray[np.int64]
 Indices: TypeAlias = npt.NDArray[np.int32]
@@ -161,6 +163,7 @@ def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     span = signature.args[0]
     value = context.cast(builder, args[2], span.item, span.dtype)
     value = context.data_model_manager[span.dtype].as_data(builder, value)
+    warp.sync(builder)
     store = builder.store(value, address(context, builder, *args[:2]))
     mark_region(builder, store, span.name)
     return context.get_dummy_value()
@@ -171,6 +174,8 @@ def read_volatile(_: Any, span: SpanType) -> Any:
     """Read ``span[0]``, which another thread may change at any time."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if warp.ON_WARPS:  # whose threads must all read the same
+            return INT64(0)
         pointer = address(context, builder, args[0], INT64(0))
         return builder.load_atomic(pointer, "monotonic", 8)
 
@@ -182,6 +187,8 @@ def prefetch(_: Any, span: SpanType, index: Any) -> Any:
     """Start loading ``span[index]`` into the cache. Any index is harmless."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if warp.ON_WARPS:
+            return
         pointer = builder.gep(builder.extract_value(args[0], 0), [args[1]])
         int32 = ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, int32, int32, int32])

@@ -38,6 +38,7 @@ from numba.extending import (
     unbox,
 )
 
+from awkjet._kernels.compiler.placement import is_on_device
 from awkjet._kernels.compiler.spans import mark_region, span_of
 
 _SCALARS = {
@@ -51,11 +52,11 @@ _KINDS = dict(_SCALARS)  # and each struct's class
 
 def type_of(value: Any) -> types.Type:
     """How a kernel sees a value from Python. Much quicker than `numba.typeof`."""
-    if isinstance(value, np.ndarray):
-        if value.ndim == 1 and value.flags.c_contiguous:
-            return span_of(value.dtype)
-    elif kind := _KINDS.get(type(value)):
+    if kind := _KINDS.get(type(value)):
         return kind
+    is_array = isinstance(value, np.ndarray) or is_on_device(value)
+    if is_array and value.ndim == 1 and value.flags.c_contiguous:
+        return span_of(value.dtype)
     msg = f"a kernel takes flat, contiguous arrays, structs and numbers, not {value!r}"
     raise TypeError(msg)
 

@@ -13,8 +13,11 @@ from awkjet._kernels.compiler import (
     Struct,
     inline,
     kernel,
+    longest_list,
     new,
+    share,
     take,
+    xp,
 )
 from awkjet._kernels.compiler.simd import (
     WIDTH,
@@ -30,9 +33,7 @@ from awkjet._kernels.compiler.simd import (
 )
 from awkjet._kernels.history import EventHistory, History
 from awkjet._kernels.kinematics import (
-    Momentum,
     Particles,
-    add,
     angles_of,
     delta_r_squared,
     wrapped,
@@ -55,7 +56,7 @@ class Axes(Struct):
 
     @classmethod
     def allocate(cls, n_lists: int, per_list: int) -> Axes:
-        y, phi = np.full((2, n_lists * per_list), math.nan)
+        y, phi = xp().full((2, n_lists * per_list), math.nan)
         return cls(per_list=per_list, y=y, phi=phi)
 
     @inline
@@ -87,7 +88,7 @@ def along_subjets(
 ) -> None:
     """The directions of each list's first subjets."""
     event = new(scratch, EventHistory)
-    for number in range(len(history.n_steps)):
+    for number in share(len(history.n_steps)):
         history.open(number, event)
         nodes, (y, phi) = subjets.nodes_of(number), axes.of_list(number)
         for k in range(min(len(nodes), len(y))):
@@ -99,12 +100,9 @@ def along_subjets(
 
 
 @kernel
-def along_sums(offsets: Ints, particles: Particles, axes: Axes) -> None:
-    for number in range(len(offsets) - 1):
-        jet = Momentum(0.0, 0.0, 0.0, 0.0)
-        for at in range(offsets[number], offsets[number + 1]):
-            jet = add(jet, particles.momentum(at))
-        axes.y[number], axes.phi[number] = angles_of(jet)
+def along_sums(sums: Particles, axes: Axes) -> None:
+    for number in share(len(sums.px)):
+        axes.y[number], axes.phi[number] = angles_of(sums.momentum(number))
 
 
 class _Pulls(Struct):
@@ -160,7 +158,7 @@ def minimise(
     axes: Axes,
 ) -> None:
     """One pass of Lloyd's algorithm (arXiv:1108.2701): iterate to the nearest local minimum."""
-    pulls, room = new(scratch, _Pulls), len(points.f)
+    pulls, room = new(scratch, _Pulls), longest_list(offsets) + WIDTH
     pulls.pt, pulls.weight = (
         take(scratch, room, np.float64),
         take(scratch, room, np.float64),
@@ -170,7 +168,7 @@ def minimise(
         take(scratch, room, np.float64),
     )
     pulls.axis = take(scratch, room, np.int64)
-    for number in range(len(offsets) - 1):
+    for number in share(len(offsets) - 1):
         pt, y, phi = part_of(points, offsets[number], offsets[number + 1])
         pulls.take_up(pt, y, phi)
         axis_y, axis_phi = axes.of_list(number)

@@ -12,8 +12,11 @@ from awkjet._kernels.compiler import (
     Struct,
     inline,
     kernel,
+    longest_list,
     new,
     outline,
+    placed,
+    share,
     take,
 )
 from awkjet._kernels.compiler.simd import (
@@ -71,6 +74,10 @@ class Bins(Struct):
             slots=slots,
             first_step=step,
         )
+
+    def placed(self) -> Bins:
+        tables = {"edges": placed(self.edges), "slots": placed(self.slots)}
+        return Bins.unchecked(**vars(self) | tables)
 
     @inline
     def cell_of(self, value: Vec) -> Vec:
@@ -136,8 +143,8 @@ def fill_correlators(
     histogram.values = take(scratch, _QUEUE + WIDTH, np.float64)
     histogram.weights = take(scratch, _QUEUE + WIDTH, np.float64)
     histogram.cells = take(scratch, _QUEUE + WIDTH, np.int32)
-    row = take(scratch, len(weights) + WIDTH, np.float64)
-    for number in range(len(offsets) - 1):
+    row = take(scratch, longest_list(offsets) + WIDTH, np.float64)
+    for number in share(len(offsets) - 1):
         start, own = offsets[number], 0.0
         for slot in range(n_bins + 2):
             store(histogram.sums, _COPIES * slot, 0.0)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from awkjet._kernels.compiler import Floats, Ints, Scratch, kernel
+from awkjet._kernels.compiler import Floats, Ints, Scratch, kernel, share
 from awkjet._kernels.compiler.simd import (
     WIDTH,
     count_from,
@@ -27,16 +27,16 @@ def weigh_charges(
     by_energy: bool,
     found: Floats,
 ) -> None:
-    for number in range(len(found)):
+    for number in share(len(found)):
         start, stop, sums = offsets[number], offsets[number + 1], splat(0.0)
         px, py = sum_of(particles.px[start:stop]), sum_of(particles.py[start:stop])
         energy = sum_of(particles.E[start:stop])
         whole = energy * energy if by_energy else px * px + py * py
         for at in range(start, stop, WIDTH):
             p = particles.momenta_from(at)
-            share = root_raised(
+            weight = root_raised(
                 (p.E * p.E if by_energy else pt_squared(p)) / whole, kappa
             )
             counts = (count_from(at) < stop) & ~is_zero(p)
-            sums = sums + select(counts, load_up_to_end(charges, at) * share, 0.0)
+            sums = sums + select(counts, load_up_to_end(charges, at) * weight, 0.0)
         found[number] = total(sums) if whole else math.nan

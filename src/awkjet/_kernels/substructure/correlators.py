@@ -19,8 +19,10 @@ from awkjet._kernels.compiler import (
     Struct,
     inline,
     kernel,
+    longest_list,
     new,
     outline,
+    share,
     take,
 )
 from awkjet._kernels.compiler.simd import (
@@ -259,7 +261,7 @@ def correlate(
 ) -> None:
     """``others`` follow a subset's first particle. An empty ``n_point`` asks for e₂ alone."""
     table = _new_table(scratch, offsets, len(found.n_point) > 0)
-    for number in range(len(offsets) - 1):
+    for number in share(len(offsets) - 1):
         n = table.take_weighted(points, offsets[number], offsets[number + 1])
         found.two_point[number] = table.fill(geometry, beta, n)
         if len(found.n_point):
@@ -274,9 +276,7 @@ def correlate(
 @outline
 def _new_table(scratch: Scratch, offsets: Ints, keeps_rows: bool) -> _Table:
     """Rows that are not kept all share one place."""
-    capacity = 0
-    for number in range(len(offsets) - 1):
-        capacity = max(capacity, offsets[number + 1] - offsets[number])
+    capacity = longest_list(offsets)
     table, end = new(scratch, _Table), 0
     table.scratch, table.points = scratch, new_points(scratch, capacity, True)
     table.starts = take(scratch, capacity, np.int64)

@@ -16,10 +16,12 @@ from awkjet._kernels.compiler import (
     Ints,
     Scratch,
     Struct,
+    first_place,
     inline,
     kernel,
     new,
     outline,
+    share,
     take,
 )
 from awkjet._kernels.compiler.simd import copysign, sqrt
@@ -135,9 +137,10 @@ def list_ee_splittings(
         take(scratch, room + 1, np.int32),
     )
     walk.normals, sorter = new_triples(scratch, room), new_sorter(scratch, room)
-    for number in range(len(history.n_steps)):
+    for number in share(len(history.n_steps)):
         history.open(number, event)
-        walk.start, step = walk.count, hardest_jet(event) - event.n_inputs
+        walk.start = walk.count = first_place(found.offsets, number, event.offset)
+        step = hardest_jet(event) - event.n_inputs
         if step >= 0:
             forward, backward = event.first[step], event.second[step]
             if event.momentum(backward).pz > event.momentum(forward).pz:

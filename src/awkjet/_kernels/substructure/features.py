@@ -13,6 +13,8 @@ from awkjet._kernels.compiler import (
     Struct,
     inline,
     kernel,
+    longest_list,
+    share,
     take,
 )
 from awkjet._kernels.compiler.simd import (
@@ -99,13 +101,11 @@ def write_rows(
     values: npt.NDArray[np.floating],
 ) -> None:
     """``values`` is the whole set, flattened, with zeros for the padding."""
-    longest, width = 0, len(layout.codes)
-    for number in range(len(layout.rows)):
-        longest = max(longest, offsets[number + 1] - offsets[number])
+    longest, width = longest_list(offsets), len(layout.codes)
     sorter = new_sorter(scratch, longest)
     order: Indices = take(scratch, longest, np.int32)
     table = take(scratch, _N_FEATURES * WIDTH, np.float64)
-    for number in range(len(layout.rows)):
+    for number in share(len(layout.rows)):
         scratch.check_stop()
         start, stop = offsets[number], offsets[number + 1]
         for k in range(stop - start):

@@ -7,7 +7,16 @@ from __future__ import annotations
 
 from typing import Any, TypeAlias
 
-from awkjet._kernels.compiler import Floats, Scratch, Struct, inline, kernel, new, take
+from awkjet._kernels.compiler import (
+    Floats,
+    Scratch,
+    Struct,
+    inline,
+    kernel,
+    new,
+    share,
+    take,
+)
 from awkjet._kernels.compiler.simd import sqrt
 from awkjet._kernels.history import BEAM, EventHistory, History
 from awkjet._kernels.kinematics import (
@@ -44,7 +53,7 @@ def njettiness(
         take(scratch, measure.n_axes, zero),
         take(scratch, measure.n_axes, zero),
     )
-    for number in range(len(history.n_steps)):
+    for number in share(len(history.n_steps)):
         history.open(number, event)
         nodes = subjets.nodes_of(number)
         axes = all_axes[0 : min(len(nodes), measure.n_axes)]

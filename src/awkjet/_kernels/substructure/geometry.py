@@ -5,7 +5,7 @@ Each is a measure whose points have the weight as f, and whose distance is the s
 
 from __future__ import annotations
 
-from awkjet._kernels.compiler import Floats, Ints, inline, kernel
+from awkjet._kernels.compiler import Floats, Ints, inline, kernel, share
 from awkjet._kernels.compiler.simd import (
     WIDTH,
     Vec,
@@ -22,6 +22,7 @@ from awkjet._kernels.kinematics import (
     Angles,
     Momentum,
     Particles,
+    add,
     angles_of,
     delta_r_squared,
     pt_squared,
@@ -102,14 +103,24 @@ def sum_of(values: Floats) -> float:
 
 @kernel
 def total_weights(offsets: Ints, points: Points, totals: Floats) -> None:
-    for number in range(len(totals)):
+    for number in share(len(totals)):
         totals[number] = sum_of(points.f[offsets[number] : offsets[number + 1]])
+
+
+@kernel
+def sum_momenta(offsets: Ints, particles: Particles, sums: Particles) -> None:
+    """One by one, so that a light jet's mass does not depend on the width of vectors."""
+    for number in share(len(offsets) - 1):
+        jet = Momentum(0.0, 0.0, 0.0, 0.0)
+        for at in range(offsets[number], offsets[number + 1]):
+            jet = add(jet, particles.momentum(at))
+        sums.set_momentum(number, jet)
 
 
 @kernel
 def locate_all(measure: Measure, particles: Particles, points: Points) -> None:
     """The points need room for a SIMD vector after the last."""
-    for start in range(0, len(particles.px), WIDTH):
+    for start in share(0, len(particles.px), WIDTH):
         p = particles.momenta_from(start)
         # Not the angles that the input may know: an axis that is one of the particles
         # comes from its momentum, and must be at exactly no distance from it.

@@ -4,7 +4,17 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from awkjet._kernels.compiler import Floats, Ints, Scratch, Struct, inline, kernel, new
+from awkjet._kernels.compiler import (
+    Floats,
+    Ints,
+    Scratch,
+    Struct,
+    first_place,
+    inline,
+    kernel,
+    new,
+    share,
+)
 from awkjet._kernels.compiler.simd import Vec, select, sqrt
 from awkjet._kernels.elementary import atan2
 from awkjet._kernels.history import EventHistory, History
@@ -51,9 +61,10 @@ def follow_harder(
     emissions: Selection,
 ) -> None:
     """``emissions`` gets the softer branch of each splitting, to be followed in its turn."""
-    event, count = new(scratch, EventHistory), 0
-    for number in range(len(history.n_steps)):
+    event = new(scratch, EventHistory)
+    for number in share(len(history.n_steps)):
         history.open(number, event)
+        count = first_place(emissions.offsets, number, event.offset)
         for jet in range(jets.offsets[number], jets.offsets[number + 1]):
             node = jets.nodes[jet]
             while node >= event.n_inputs:

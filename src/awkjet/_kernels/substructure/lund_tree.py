@@ -9,9 +9,11 @@ from awkjet._kernels.compiler import (
     Ints,
     Scratch,
     Struct,
+    first_place,
     inline,
     kernel,
     new,
+    share,
     take,
 )
 from awkjet._kernels.compiler.simd import WIDTH, store_up_to_end
@@ -40,13 +42,14 @@ class LundTree(Struct):
 def list_splittings(
     scratch: Scratch, history: History, min_Delta: float, min_kt: float, tree: LundTree
 ) -> None:
-    event, count = new(scratch, EventHistory), 0
+    event = new(scratch, EventHistory)
     # The softer branches that wait for their turn, and the splittings that they come from.
     waiting = take(scratch, history.largest_event() + 1, np.int32)
     origins = take(scratch, history.largest_event() + 1, np.int32)
-    for number in range(len(history.n_steps)):
+    for number in share(len(history.n_steps)):
         history.open(number, event)
-        start, n_waiting = count, 1
+        start = count = first_place(tree.offsets, number, event.offset)
+        n_waiting = 1
         waiting[0], origins[0] = hardest_jet(event), NO_LINK
         while n_waiting:
             n_waiting -= 1
@@ -95,7 +98,7 @@ def _next_splitting(
 
 @kernel
 def describe_splittings(tree: LundTree, found: Declusterings) -> None:
-    for at in range(0, len(found.z), WIDTH):
+    for at in share(0, len(found.z), WIDTH):
         a, b = tree.harder_branch.momenta_from(at), tree.softer_branch.momenta_from(at)
         values = variables_of(a, b, add(a, b))
         columns = found.Delta, found.kt, found.z, found.kappa, found.psi, found.mass

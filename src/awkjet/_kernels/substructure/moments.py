@@ -4,7 +4,16 @@ from __future__ import annotations
 
 import math
 
-from awkjet._kernels.compiler import Floats, Ints, Scratch, Struct, inline, kernel, new
+from awkjet._kernels.compiler import (
+    Floats,
+    Ints,
+    Scratch,
+    Struct,
+    inline,
+    kernel,
+    new,
+    share,
+)
 from awkjet._kernels.compiler.simd import (
     WIDTH,
     count_from,
@@ -46,7 +55,7 @@ def sum_around_axes(
     sums: Floats,
 ) -> None:
     """NaN for a normalised moment of a list without pt."""
-    for number in range(len(offsets) - 1):
+    for number in share(len(offsets) - 1):
         pt, y, phi = part_of(points, offsets[number], offsets[number + 1])
         axis_y, axis_phi = axes.of_list(number)
         terms, norm = splat(0.0), sum_of(pt) if moment.normalized else 1.0
@@ -77,7 +86,7 @@ def sum_around_subjets(
     """The same on the sphere, with energies and θ, around the directions of subjets."""
     event, sphere = new(scratch, EventHistory), new(scratch, EnergyAndChord)
     axes = new_points(scratch, history.largest_event(), True)
-    for number in range(len(sums)):
+    for number in share(len(sums)):
         history.open(number, event)
         nodes, start = subjets.nodes_of(number), event.offset
         for k in range(len(nodes)):

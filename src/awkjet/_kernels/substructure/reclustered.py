@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from awkjet._kernels.compiler import Scratch, inline, kernel, new
+from awkjet._kernels.compiler import Scratch, first_place, inline, kernel, new, share
 from awkjet._kernels.history import BEAM, EventHistory, History
 from awkjet._kernels.kinematics import pt_squared
 from awkjet._kernels.queries import Selection
@@ -24,15 +24,16 @@ def hardest_jet(event: EventHistory) -> int:
 
 
 @inline
-def select_one(jets: Selection, number: int, node: int) -> None:
-    """Make a node the only jet of the next list, which stays empty for NO_NODE."""
-    jets.nodes[jets.offsets[number]] = node
-    jets.offsets[number + 1] = jets.offsets[number] + (node != NO_NODE)
+def select_one(jets: Selection, number: int, node: int) -> int:
+    """Make a node the only jet of a list, which stays empty for NO_NODE. Return its place."""
+    at = first_place(jets.offsets, number, number)
+    jets.nodes[at], jets.offsets[number + 1] = node, at + (node != NO_NODE)
+    return at
 
 
 @kernel
 def select_hardest(scratch: Scratch, history: History, jets: Selection) -> None:
     event = new(scratch, EventHistory)
-    for number in range(len(history.n_steps)):
+    for number in share(len(history.n_steps)):
         history.open(number, event)
         select_one(jets, number, hardest_jet(event))

@@ -16,6 +16,7 @@ from awkjet._kernels.compiler import (
     inline,
     kernel,
     new,
+    share,
     take,
 )
 from awkjet._kernels.compiler.simd import sqrt
@@ -134,11 +135,11 @@ def drop_recursively(
         take(scratch, room, np.float64),
         take(scratch, 4, np.float64),
     )
-    for number in range(len(history.n_steps)):
+    for number in share(len(history.n_steps)):
         history.open(number, event)
-        root, at = hardest_jet(event), jets.offsets[number]
+        root = hardest_jet(event)
+        at = select_one(jets, number, root)
         splittings.z[at] = splittings.angle[at] = splittings.mu[at] = math.nan
-        select_one(jets, number, root)
         if root >= event.n_inputs:
             held.kept[0] = held.kept[1] = held.kept[2] = held.kept[3] = 0.0
             depth = recursion.n_passes if recursion.is_depth else ENDLESS
@@ -189,7 +190,7 @@ def count_passing(
 ) -> None:
     """Iterated soft drop: the primary splittings that pass, up to the first narrow one."""
     event = new(scratch, EventHistory)
-    for number in range(len(counts)):
+    for number in share(len(counts)):
         history.open(number, event)
         node, counts[number] = hardest_jet(event), 0
         while node >= event.n_inputs:
@@ -221,10 +222,10 @@ def select_by_kappa(
 ) -> None:
     """Dynamical grooming: of the primary splittings, that with most z (1 - z) pt (ΔR / R0)^a."""
     event = new(scratch, EventHistory)
-    for number in range(len(history.n_steps)):
+    for number in share(len(history.n_steps)):
         history.open(number, event)
         root = best = node = hardest_jet(event)
-        at, most = jets.offsets[number], -1.0
+        most = -1.0
         while node >= event.n_inputs:
             split = split_of(event, node, unit)
             kappa = split.z * (1.0 - split.z) * sqrt(pt_squared(event.momentum(node)))
@@ -232,7 +233,7 @@ def select_by_kappa(
             if kappa > most:
                 best, most = node, kappa
             node = split.harder
-        select_one(jets, number, best)
+        at = select_one(jets, number, best)
         found.z_g[at] = found.R_g[at] = found.kt_g[at] = found.kappa[at] = math.nan
         if most >= 0.0:
             split = split_of(event, best, unit)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from awkjet._kernels.compiler import Floats, Scratch, Struct, inline, kernel, new
+from awkjet._kernels.compiler import Floats, Scratch, Struct, inline, kernel, new, share
 from awkjet._kernels.compiler.simd import sqrt
 from awkjet._kernels.history import EventHistory, History
 from awkjet._kernels.kinematics import Momentum, mass_squared, pt_squared
@@ -81,12 +81,11 @@ def decluster(
     splittings: Splittings,
 ) -> None:
     event = new(scratch, EventHistory)
-    for number in range(len(history.n_steps)):
+    for number in share(len(history.n_steps)):
         history.open(number, event)
         node, z, angle, mu = _descend(event, condition)
-        at = jets.offsets[number]
+        at = select_one(jets, number, node)
         splittings.z[at], splittings.angle[at], splittings.mu[at] = z, angle, mu
-        select_one(jets, number, node)
 
 
 @inline

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from awkjet._kernels.compiler import Indices, Scratch, inline, kernel, new, take
+from awkjet._kernels.compiler import Indices, Scratch, inline, kernel, new, share, take
 from awkjet._kernels.history import BEAM, EventHistory, History
 from awkjet._kernels.kinematics import add, pt_squared
 from awkjet._kernels.queries import Selection
@@ -28,7 +28,7 @@ def join_subjets(
     event = new(scratch, EventHistory)
     sorter = new_sorter(scratch, history.largest_event())
     steps = take(scratch, history.largest_event(), np.int32)
-    for number in range(len(history.n_steps)):
+    for number in share(len(history.n_steps)):
         history.open(number, event)
         least = pt_fraction * pt_fraction * pt_squared(event.total_momentum())
         count = 0

@@ -1,4 +1,4 @@
-"""Explicit SIMD: vectors of eight float64, int64 or bool.
+"""Explicit SIMD: vectors of float64, int64 or bool: eight of them, or on a GPU a warp.
 
 LLVM does not vectorise a floating-point arg-min by itself. These are generic LLVM
 vectors, which it maps onto whatever the processor has. They take Python's operators, a
@@ -32,6 +32,7 @@ from awkjet._kernels.compiler.simd.lanes import (
     largest,
     lowest_bit,
     smallest,
+    smallest_narrow,
     splat,
     total,
 )
@@ -42,9 +43,11 @@ from awkjet._kernels.compiler.simd.memory import (
     store_up_to_end,
 )
 from awkjet._kernels.compiler.simd.scattered import gather_rows, scatter_rows
-from awkjet._kernels.compiler.simd.vectors import WIDTH, FloatVec, IntVec, MaskVec, Vec
+from awkjet._kernels.compiler.simd.vectors import FloatVec, IntVec, MaskVec, Vec
+from awkjet._kernels.compiler.warp import WARP_SIZE, WIDTH
 
 __all__ = [
+    "WARP_SIZE",
     "WIDTH",
     "FloatVec",
     "IntVec",
@@ -73,6 +76,7 @@ __all__ = [
     "scatter_rows",
     "select",
     "smallest",
+    "smallest_narrow",
     "splat",
     "sqrt",
     "store",

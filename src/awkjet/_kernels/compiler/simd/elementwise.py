@@ -11,7 +11,6 @@ from numba.core import cgutils
 
 from awkjet._kernels.compiler.simd.vectors import (
     INT32,
-    WIDTH,
     broadcast,
     call_math,
     choose,
@@ -22,6 +21,7 @@ from awkjet._kernels.compiler.simd.vectors import (
     shaped_like,
 )
 from awkjet._kernels.compiler.spans import INT64, intrinsic
+from awkjet._kernels.compiler.warp import HELD
 
 
 def _elementwise(emit: Callable[..., Any], *kinds: Any, dtype: Any = None) -> Any:
@@ -94,7 +94,7 @@ def truncate(_: Any, a: Any) -> Any:
     """Round towards zero a float that fits in 32 bits; wider is slow without AVX-512."""
 
     def emit(builder: Any, value: Any, wide: Any) -> Any:
-        narrow = ir.VectorType(INT32, WIDTH) if wide != INT64 else INT32
+        narrow = ir.VectorType(INT32, HELD) if wide != INT64 else INT32
         return builder.sext(builder.fptosi(value, narrow), wide)
 
     return _elementwise(emit, a, dtype=types.int64)

@@ -7,10 +7,10 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
+from awkjet._kernels.compiler import warp
 from awkjet._kernels.compiler.simd.vectors import (
     DOUBLE,
     INT32,
-    WIDTH,
     VecType,
     broadcast,
     call_llvm,
@@ -20,12 +20,20 @@ from awkjet._kernels.compiler.simd.vectors import (
     type_suffix,
 )
 from awkjet._kernels.compiler.spans import address, intrinsic, mark_region
+from awkjet._kernels.compiler.warp import HELD, WIDTH
 
 
 def _vector_address(context: Any, builder: Any, args: Any, count: Any = WIDTH) -> Any:
     pointer = address(context, builder, args[0], args[1], count)
-    vector = ir.VectorType(args[0].type.elements[0].pointee, WIDTH)
+    vector = ir.VectorType(args[0].type.elements[0].pointee, HELD)
+    if warp.ON_WARPS:
+        pointer = builder.gep(pointer, [warp.lane(builder)])
     return builder.bitcast(pointer, vector.as_pointer()), vector
+
+
+def _alignment(context: Any, vector: Any) -> int:
+    """With none, a GPU would load bytes. The host's arrays need not have any."""
+    return context.get_abi_sizeof(vector.element) if warp.ON_WARPS else 1
 
 
 def resize(builder: Any, value: Any, to: Any, span: Any) -> Any:
@@ -53,7 +61,7 @@ def load(_: Any, span: Any, start: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         pointer, vector = _vector_address(context, builder, args)
-        value = builder.load(pointer, align=1, typ=vector)
+        value = builder.load(pointer, align=_alignment(context, vector), typ=vector)
         mark_region(builder, value, span.name)
         return resize(builder, value, context.get_value_type(loaded_type(span)), span)
 
@@ -69,15 +77,16 @@ def store(_: Any, span: Any, start: Any, vec: Any) -> Any:
         (value,) = broadcast(
             context, builder, args[2:], (value_type,), loaded_type(span)
         )
-        access = builder.store(resize(builder, value, vector, span), pointer, align=1)
-        mark_region(builder, access, span.name)
+        value, align = resize(builder, value, vector, span), _alignment(context, vector)
+        with warp.storing(builder):
+            mark_region(builder, builder.store(value, pointer, align=align), span.name)
 
     return types.none(span, types.int64, value_type), generate
 
 
 def _before_end(builder: Any, span: Any, start: Any) -> Any:
     left = builder.sub(builder.extract_value(span, 1), start)
-    return builder.icmp_signed("<", lane_numbers(), repeat(builder, left))
+    return builder.icmp_signed("<", lane_numbers(builder), repeat(builder, left))
 
 
 @intrinsic
@@ -90,7 +99,8 @@ def load_up_to_end(_: Any, span: Any, start: Any) -> Any:
             f"masked.load.{type_suffix(vector)}.p0",
             _before_end(builder, *args),
         )
-        value = call_llvm(builder, name, vector, pointer, INT32(1), mask, vector(None))
+        align = INT32(_alignment(context, vector))
+        value = call_llvm(builder, name, vector, pointer, align, mask, vector(None))
         return resize(builder, value, context.get_value_type(loaded_type(span)), span)
 
     return loaded_type(span)(span, types.int64), generate
@@ -105,6 +115,8 @@ def store_up_to_end(_: Any, span: Any, start: Any, vec: VecType) -> Any:
             _before_end(builder, *args[:2]),
         )
         value = resize(builder, args[2], vector, span)
-        call_llvm(builder, name, ir.VoidType(), value, pointer, INT32(1), mask)
+        align = INT32(_alignment(context, vector))
+        with warp.storing(builder):
+            call_llvm(builder, name, ir.VoidType(), value, pointer, align, mask)
 
     return types.none(span, types.int64, vec), generate

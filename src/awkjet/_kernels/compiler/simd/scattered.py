@@ -15,15 +15,16 @@ from numba import types
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
+from awkjet._kernels.compiler import warp
 from awkjet._kernels.compiler.simd.memory import loaded_type, resize
 from awkjet._kernels.compiler.simd.vectors import (
     DOUBLE,
     INT32,
-    WIDTH,
     VecType,
     broadcast,
 )
 from awkjet._kernels.compiler.spans import SpanType, address, intrinsic, mark_region
+from awkjet._kernels.compiler.warp import HELD, WIDTH
 
 _INDEX = VecType(types.int64)
 _ROW = 4
@@ -33,7 +34,7 @@ _ROW_TYPE = ir.VectorType(DOUBLE, _ROW)
 def _addresses(
     context: Any, builder: Any, span: Any, index: Any, count: int = 1
 ) -> list[Any]:
-    lanes = (builder.extract_element(index, INT32(k)) for k in range(WIDTH))
+    lanes = (builder.extract_element(index, INT32(k)) for k in range(HELD))
     return [address(context, builder, span, at, count) for at in lanes]
 
 
@@ -60,7 +61,7 @@ class _Scatter(AbstractTemplate):
 @lower_builtin(operator.getitem, SpanType, VecType)
 def _gather(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     span, pointers = signature.args[0], _addresses(context, builder, *args)
-    value = ir.VectorType(context.get_data_type(span.dtype), WIDTH)(ir.Undefined)
+    value = ir.VectorType(context.get_data_type(span.dtype), HELD)(ir.Undefined)
     for lane, pointer in enumerate(pointers):
         item = mark_region(builder, builder.load(pointer), span.name)
         value = builder.insert_element(value, item, INT32(lane))
@@ -71,11 +72,12 @@ def _gather(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 def _scatter(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     span, _, given = signature.args
     (value,) = broadcast(context, builder, args[2:], (given,), loaded_type(span))
-    stored = ir.VectorType(context.get_data_type(span.dtype), WIDTH)
+    stored = ir.VectorType(context.get_data_type(span.dtype), HELD)
     value = resize(builder, value, stored, span)
-    for lane, pointer in enumerate(_addresses(context, builder, *args[:2])):
-        item = builder.extract_element(value, INT32(lane))
-        mark_region(builder, builder.store(item, pointer), span.name)
+    with warp.storing(builder):
+        for lane, pointer in enumerate(_addresses(context, builder, *args[:2])):
+            item = builder.extract_element(value, INT32(lane))
+            mark_region(builder, builder.store(item, pointer), span.name)
     return context.get_dummy_value()
 
 
@@ -98,7 +100,10 @@ def _row_addresses(context: Any, builder: Any, args: Any) -> list[Any]:
 
 @intrinsic
 def gather_rows(_: Any, span: SpanType, starts: VecType) -> Any:
-    """Four floats from each lane's start, as four vectors: wide loads and a transposition."""
+    """Four floats from each lane's start, as four vectors: wide loads and a transposition.
+
+    Only the host has this.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         loads = [

@@ -11,9 +11,9 @@ from numba.core import cgutils
 from numba.core.errors import TypingError
 from numba.extending import models, register_model
 
+from awkjet._kernels.compiler import warp
 from awkjet._kernels.compiler.spans import INT64
-
-WIDTH = 8
+from awkjet._kernels.compiler.warp import HELD
 
 Vec: TypeAlias = Any  # a vector, or a scalar that stands for one
 
@@ -31,7 +31,7 @@ class VecType(types.Type):
 class _VecModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vec: VecType) -> None:
         element = manager.lookup(vec.dtype).get_value_type()
-        super().__init__(manager, vec, ir.VectorType(element, WIDTH))
+        super().__init__(manager, vec, ir.VectorType(element, HELD))
 
 
 # For the fields of structs that kernels make. In Python they are only names.
@@ -64,13 +64,13 @@ def common_type(*operands: types.Type) -> types.Type:
 
 
 def shuffle(builder: Any, a: Any, b: Any, lanes: Any) -> Any:
-    return builder.shuffle_vector(a, b, ir.VectorType(INT32, WIDTH)(list(lanes)))
+    return builder.shuffle_vector(a, b, ir.VectorType(INT32, HELD)(list(lanes)))
 
 
 def repeat(builder: Any, scalar: Any) -> Any:
-    undefined = ir.VectorType(scalar.type, WIDTH)(ir.Undefined)
+    undefined = ir.VectorType(scalar.type, HELD)(ir.Undefined)
     first = builder.insert_element(undefined, scalar, INT32(0))
-    return shuffle(builder, first, undefined, [0] * WIDTH)
+    return shuffle(builder, first, undefined, [0] * HELD)
 
 
 def broadcast(context: Any, builder: Any, args: Any, kinds: Any, to: Any) -> list[Any]:
@@ -101,7 +101,7 @@ def call_llvm(builder: Any, name: str, result: Any, *args: Any) -> Any:
 
 def type_suffix(kind: Any) -> str:
     if isinstance(kind, ir.VectorType):
-        return f"v{WIDTH}{kind.element.intrinsic_name}"
+        return f"v{HELD}{kind.element.intrinsic_name}"
     return str(kind.intrinsic_name)
 
 
@@ -127,8 +127,10 @@ def choose(builder: Any, condition: Any, a: Any, b: Any) -> Any:
     return choice
 
 
-def lane_numbers() -> Any:
-    return ir.VectorType(INT64, WIDTH)(list(range(WIDTH)))
+def lane_numbers(builder: Any) -> Any:
+    if warp.ON_WARPS:
+        return warp.held(builder, warp.lane(builder))
+    return ir.VectorType(INT64, HELD)(list(range(HELD)))
 
 
 def instruction(for_floats: str, for_integers: str) -> Callable[..., Any]:
