@@ -108,11 +108,13 @@ def test_particles_stay_on_the_gpu(emulated):
         awkjet.observables(jets.constituents, ["soft_drop_mass", "tau1"])
         awkjet.padded(given, 30)
 
-    for given_there in (there, block, awkjet.as_particles(block, events.MOMENTUM)):
+    for given_there in (there, awkjet.as_particles(block, events.MOMENTUM)):
         strict_cupy.copied.clear()
         everything(given_there)
-        # A block's columns are checked on a sample.
-        assert strict_cupy.copied.total() < 4 * n_particles, strict_cupy.copied
+        assert strict_cupy.copied.total() < n_particles, strict_cupy.copied
+    strict_cupy.copied.clear()
+    awkjet.cluster(block)  # whose columns are checked on a sample
+    assert strict_cupy.copied.total() < 2 * n_particles, strict_cupy.copied
 
 
 @pytest.mark.usefixtures("emulated")

@@ -85,15 +85,28 @@ def aligned_bytes(size: int) -> npt.NDArray[np.uint8]:
     return block[start : start + size]
 
 
+@intrinsic
+def _leave_warp(_: Any, status: Any, number: Any) -> Any:
+    """On a GPU, at once: paths that hand an exception up would keep structs out of registers."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if warp.ON_WARPS:
+            warp.report(builder, *args)
+
+    return types.none(types.int64, types.int64), generate
+
+
 @outline
 def _take_bytes(scratch: Scratch, size: int) -> npt.NDArray[np.uint8]:
     if size < 0:
+        _leave_warp(warp.FAILED, size)
         msg = "cannot take an array of negative length"
         raise ValueError(msg)
     start = scratch.used
     # An odd number of cache lines keeps equal arrays from competing for one cache set.
     scratch.used += (size + _ALIGNMENT - 1) & -_ALIGNMENT | _ALIGNMENT
     if scratch.used > len(scratch.block):
+        _leave_warp(warp.EXHAUSTED, scratch.used)
         raise _ExhaustedError
     return scratch.block[start : start + size]
 

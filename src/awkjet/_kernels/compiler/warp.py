@@ -34,7 +34,11 @@ GIVEN = {
     "pool": cgutils.voidptr_t,  # the warp's shared memory
     "pool_size": _INT64,
     "longest": _INT64,  # of the lists in the batch
+    "outcomes": _INT64,  # the address of a status and a number for each warp
 }
+# The number is the kernel's result or -1; or how much scratch memory it had asked for by then.
+DONE, EXHAUSTED, FAILED = range(3)
+_GLOBAL_MEMORY = 1  # LLVM's address space. Loads that know theirs are quicker.
 
 
 def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
@@ -59,6 +63,20 @@ def private_bytes(builder: Any, size: int) -> Any:
 
 def _meet(builder: Any, name: str, result: Any, *args: Any) -> Any:
     return _call(builder, f"warp_{name}", result, given(builder, "state"), *args)
+
+
+def pointer(builder: Any, word: Any, item: Any) -> Any:
+    far = builder.inttoptr(word, item.as_pointer(_GLOBAL_MEMORY))
+    return builder.addrspacecast(far, item.as_pointer())
+
+
+def report(builder: Any, status: Any, number: Any) -> None:
+    """End the warp's work with this outcome."""
+    outcomes = pointer(builder, given(builder, "outcomes"), _INT64)
+    first = builder.mul(given(builder, "warp"), _INT64(2))
+    for k, value in enumerate((status, number)):
+        builder.store(value, builder.gep(outcomes, [builder.add(first, _INT64(k))]))
+    _meet(builder, "exit", ir.VoidType())
 
 
 def lane(builder: Any) -> Any:

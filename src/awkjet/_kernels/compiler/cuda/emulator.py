@@ -70,6 +70,11 @@ define void @start_thread(ptr %state) noinline {
   %turn = call ptr @turn(ptr %state)
   %me = load i64, ptr %turn
   call void @call_entry(ptr %state, i64 %me)
+  unreachable
+}
+define void @warp_exit(ptr %state) noinline noreturn {
+  %turn = call ptr @turn(ptr %state)
+  %me = load i64, ptr %turn
   %n_finished = call i64 @increment(ptr %state)
   %skipped = icmp ule i64 %n_finished, %me
   %is_last = icmp eq i64 %me, 31
@@ -149,12 +154,12 @@ define i32 @warp_least(ptr %state, i32 %own) noinline convergent {
 """
 # The rest of the entry's parameters follow the state.
 _CALL_ENTRY = """
-declare void @entry(ptr, i64, i64, i64, ptr, i64, i64, {words}) convergent
+declare void @entry(ptr, i64, i64, i64, ptr, i64, i64, i64, {words}) convergent
 define void @call_entry(ptr %state, i64 %thread) noinline convergent {{
   {loads}
   %pool = inttoptr i64 %pool_address to ptr
   call void @entry(ptr %state, i64 %thread, i64 %warp, i64 %n_warps, ptr %pool,
-    i64 %pool_size, i64 %longest, {words})
+    i64 %pool_size, i64 %longest, i64 %outcomes, {words})
   ret void
 }}
 """
@@ -169,7 +174,7 @@ def _machine() -> Any:
 
 
 def to_object_file(entry: Entry) -> bytes:
-    names = ["warp", "n_warps", "pool_address", "pool_size", "longest"]
+    names = ["warp", "n_warps", "pool_address", "pool_size", "longest", "outcomes"]
     names += [f"word{k}" for k in range(entry.n_words)]
     loads = "".join(
         f"%at{k} = getelementptr i64, ptr %state, i64 {k}\n%{name} = load i64, ptr %at{k}\n"

@@ -1,12 +1,10 @@
 """A kernel as one LLVM function, which suits a GPU and the emulator alike.
 
-Its parameters are `warp.GIVEN`, and then 64-bit *words*: the address of the outcomes, and the
-kernel's arguments, flattened. Each warp's outcome is a `Status` and a number.
+Its parameters are `warp.GIVEN`, and then the kernel's arguments, flattened into 64-bit *words*.
 """
 
 from __future__ import annotations
 
-import enum
 import functools
 import re
 from collections.abc import Iterator
@@ -22,14 +20,7 @@ from awkjet._kernels.compiler.scratch import Scratch
 from awkjet._kernels.compiler.spans import INT64, SpanType, make_span
 from awkjet._kernels.compiler.structs import StructType, layout
 
-_GLOBAL_MEMORY = 1  # LLVM's address space. Loads that know theirs are quicker.
 _CALL = r"^( *%\S+ = )[^@\n]*call [^@\n]*@warp_{}\(\).*$"
-
-
-class Status(enum.IntEnum):
-    DONE = 0  # the number is the kernel's result, or -1 if it has none
-    EXHAUSTED = 1  # the number is how much scratch memory it had asked for by then
-    FAILED = 2
 
 
 class Entry(NamedTuple):
@@ -62,7 +53,7 @@ def entry_of(kernel: Any, signature: tuple[types.Type, ...]) -> Entry:
     helper: Any = outline(kernel.__wrapped__)
     helper.compile(signature)
     compiled = helper.overloads[signature]
-    n_words = 1 + sum(map(_n_words, signature))
+    n_words = sum(map(_n_words, signature))
     module = binding.parse_assembly(_untargeted(compiled.library.get_llvm_str()))
     module.link_in(binding.parse_assembly(_untargeted(_caller(compiled, n_words))))
     _inline_into("entry", module)
@@ -124,7 +115,6 @@ def _caller(compiled: Any, n_words: int) -> Any:
         parameter.name = f"given_{name}"
     builder = ir.IRBuilder(entry.append_basic_block("start_of_entry"))
     words = iter(entry.args[len(warp.GIVEN) :])
-    outcomes = _pointer(builder, next(words), INT64)
     args = [_argument(context, builder, kind, words) for kind in signature.args]
     status, result = context.call_conv.call_function(
         builder,
@@ -133,37 +123,18 @@ def _caller(compiled: Any, n_words: int) -> Any:
         signature.args,
         args,
     )
-    failure, number = INT64(Status.FAILED.value), INT64(-1)
-    if isinstance(signature.return_type, types.Integer):
-        number = result
-    if signature.args[0] is Scratch.numba_type:
-        scratch = builder.load(_typed(context, builder, Scratch.numba_type, args[0]))
-        block, used = (builder.extract_value(scratch, k) for k in (0, 1))
-        is_full = builder.icmp_signed(">", used, builder.extract_value(block, 1))
-        failure = builder.select(is_full, INT64(Status.EXHAUSTED.value), failure)
-        number = builder.select(status.is_error, used, number)
-    first = builder.mul(warp.given(builder, "warp"), INT64(2))
-    code = builder.select(status.is_error, failure, INT64(Status.DONE.value))
-    for k, value in enumerate((code, number)):
-        builder.store(value, builder.gep(outcomes, [builder.add(first, INT64(k))]))
+    is_number = isinstance(signature.return_type, types.Integer)
+    code = builder.select(status.is_error, INT64(warp.FAILED), INT64(warp.DONE))
+    warp.report(builder, code, result if is_number else INT64(-1))
     builder.ret_void()
     return entry.module
-
-
-def _typed(context: Any, builder: Any, struct: StructType, at: Any) -> Any:
-    return builder.bitcast(at, layout(context, struct).as_pointer())
-
-
-def _pointer(builder: Any, word: Any, item: Any) -> Any:
-    far = builder.inttoptr(word, item.as_pointer(_GLOBAL_MEMORY))
-    return builder.addrspacecast(far, item.as_pointer())
 
 
 def _argument(context: Any, builder: Any, kind: Any, words: Iterator[Any]) -> Any:
     """Each thread gets its own copy of a struct, and each warp its own block of scratch."""
     if isinstance(kind, SpanType):
         item = context.get_data_type(kind.dtype)
-        return make_span(builder, _pointer(builder, next(words), item), next(words))
+        return make_span(builder, warp.pointer(builder, next(words), item), next(words))
     if not isinstance(kind, StructType):
         convert = builder.trunc if kind == types.boolean else builder.bitcast
         return convert(next(words), context.get_value_type(kind))

@@ -12,12 +12,11 @@ from numba import types
 
 from awkjet._kernels.compiler.cuda.compiling import code_for
 from awkjet._kernels.compiler.cuda.devices import Device
-from awkjet._kernels.compiler.cuda.entry import Status
 from awkjet._kernels.compiler.placement import module_of, to_host
 from awkjet._kernels.compiler.scratch import Scratch
 from awkjet._kernels.compiler.spans import SpanType
 from awkjet._kernels.compiler.structs import StructType, type_of
-from awkjet._kernels.compiler.warp import WARP_SIZE
+from awkjet._kernels.compiler.warp import EXHAUSTED, FAILED, WARP_SIZE
 
 # A first guess at a warp's scratch memory, which is enough to cluster.
 _FIXED_BYTES, _BYTES_PER_PARTICLE = 1 << 15, 256
@@ -42,10 +41,10 @@ class Warps:
         size = _FIXED_BYTES + _BYTES_PER_PARTICLE * self.longest
         while True:
             statuses, numbers = self._attempt(function, args, signature, size).T
-            if Status.FAILED in statuses:
+            if FAILED in statuses:
                 msg = f"{kernel.__name__} failed on the GPU"
                 raise RuntimeError(msg)
-            if Status.EXHAUSTED not in statuses:
+            if EXHAUSTED not in statuses:
                 return int(min(numbers[numbers >= 0], default=-1))
             size = max(2 * size, int(numbers.max()) + size) & -_ALIGNMENT
 

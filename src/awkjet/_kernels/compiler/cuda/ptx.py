@@ -36,6 +36,10 @@ define void @warp_sync(ptr %state) convergent {
   call void @llvm.nvvm.bar.warp.sync(i32 -1)
   ret void
 }
+define void @warp_exit(ptr %state) noreturn {
+  call void asm sideeffect "exit;", "~{memory}"()
+  unreachable
+}
 define double @sqrt(double %x) {  ; a GPU has no C library
   %root = call double @llvm.sqrt.f64(double %x)
   ret double %root
@@ -65,8 +69,8 @@ define i32 @warp_least(ptr %state, i32 %x32) convergent {{
   {least}
   ret i32 %x1
 }}
-declare void @entry(ptr, i64, i64, i64, ptr, i64, i64, {words}) convergent
-define ptx_kernel void @run(i64 %pool_size, i64 %longest, {words})
+declare void @entry(ptr, i64, i64, i64, ptr, i64, i64, i64, {words}) convergent
+define ptx_kernel void @run(i64 %pool_size, i64 %longest, i64 %outcomes, {words})
     convergent "nvvm.maxnreg"="{registers}" {{
   %tid = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
   %ctaid = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
@@ -76,7 +80,7 @@ define ptx_kernel void @run(i64 %pool_size, i64 %longest, {words})
   %n_warps = zext i32 %nctaid to i64
   %pool = addrspacecast ptr addrspace(3) @pool to ptr
   call void @entry(ptr null, i64 %thread, i64 %warp, i64 %n_warps, ptr %pool,
-    i64 %pool_size, i64 %longest, {words})
+    i64 %pool_size, i64 %longest, i64 %outcomes, {words})
   ret void
 }}
 """
