@@ -1,12 +1,13 @@
 """A GPU gives the host's results. Each test runs emulated, and with `-m cuda` on a real one."""
 
 import functools
+import re
 
 import awkward as ak
 import numpy as np
 import pytest
 from support import events
-from support.devices import assert_same
+from support.devices import HAS_CUPY, assert_same
 from support.events import WITH_TIES, WITHOUT_TIES, batch
 
 import awkjet
@@ -275,6 +276,34 @@ def test_tensors(gpu):
     assert ak.backend(groomed) == "cuda"
     assert ak.to_backend(groomed, "cpu").tolist() == awkjet.soft_drop(block[0]).tolist()
     # As the manual has it.
-    index = awkjet.jet_index(awkjet.cluster(there, min_pt=1, constituents=True), there)
+    jets = awkjet.cluster(there, min_pt=1, constituents=True)
+    index = ak.to_cupy(ak.flatten(awkjet.jet_index(jets, there, fill=99))).get()
     host = awkjet.jet_index(awkjet.cluster(block, min_pt=1, constituents=True), block)
-    assert_same(index, host)
+    assert index.tolist() == ak.fill_none(ak.flatten(host), 99).tolist()
+
+
+@pytest.mark.parametrize(
+    "device", ["cpu", pytest.param("cuda", marks=pytest.mark.cuda)]
+)
+def test_the_manuals_gradients(device):
+    torch = pytest.importorskip("torch")
+    if device == "cuda" and not (HAS_CUPY and torch.cuda.is_available()):
+        pytest.skip("torch has no GPU, or there is no CuPy")
+    page, names = (
+        (events.ROOT / "docs/gpu.md").read_text("utf-8"),
+        {"ak": ak, "awkjet": awkjet},
+    )
+    exec(re.search(r"def jet_momenta.*?(?=```)", page, re.DOTALL)[0], names)  # noqa: S102
+    random = np.random.default_rng(3)
+    block = np.array([events.padded(random, 60) for _ in range(4)])
+    particles = torch.tensor(block, device=device, requires_grad=True)
+    found = names["jet_momenta"](particles, 2, R=1)
+    jets = awkjet.cluster(block, R=1, constituents=True)[:, :2]
+    np.testing.assert_allclose(found.detach().cpu().reshape(-1, 4), events.rows(jets))
+    found[
+        :, 0, 3
+    ].sum().backward()  # each of the leading jet's particles adds its energy
+    for gradient, members in zip(
+        particles.grad.cpu(), jets.constituent_index[:, 0], strict=True
+    ):
+        assert gradient.nonzero().tolist() == [[k, 3] for k in members]

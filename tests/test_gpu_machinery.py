@@ -1,7 +1,6 @@
 """What surrounds the kernels on a GPU: errors, copies, the launch, and the emulator itself."""
 
 import os
-import shutil
 import subprocess
 import sys
 import types
@@ -175,15 +174,12 @@ def mock_gpu(emulated, monkeypatch):
     return cuda, launches
 
 
-def test_the_launch_on_an_older_gpu(mock_gpu, tmp_path):
+def test_the_launch_on_an_older_gpu(mock_gpu):
     assert_same(awkjet.cluster(FEW, device=" CUDA:0"), awkjet.cluster(FEW))
     grids, blocks, shared, codes = zip(*mock_gpu[1], strict=True)
     assert (set(grids), set(blocks)) == ({(16,), (4,)}, {(32,)})
     assert 0 < max(shared) <= 48 * 1024
     assert all(b".target sm_70" in code for code in codes)
-    for code in codes if shutil.which("ptxas") else ():
-        (tmp_path / "kernel.ptx").write_bytes(code)
-        subprocess.run(["ptxas", "-arch=sm_75", "kernel.ptx"], cwd=tmp_path, check=True)
 
 
 def test_no_gpu(mock_gpu):

@@ -3,7 +3,11 @@
 import functools
 import importlib.util
 import re
+import shutil
+import subprocess
 import sys
+import tempfile
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import awkward as ak
@@ -36,6 +40,12 @@ def check_ptx(code):
     assert not re.search(r"\.extern\s+\.func|\bcall\b", text)  # nothing is undefined
     # Without a rounding mode, the driver would be free to fuse these.
     assert not re.search(r"\b(add|sub|mul)\.f64|\.approx", text)
+    if shutil.which("ptxas"):
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "kernel.ptx").write_bytes(code)
+            subprocess.run(
+                ["ptxas", "-arch=sm_90", "kernel.ptx"], cwd=folder, check=True
+            )
 
 
 def code_with_checked_ptx(kernel, signature, width, architecture):

@@ -55,6 +55,9 @@ class ndarray(np.lib.mixins.NDArrayOperatorsMixin):
         copied["to host"] += self.nbytes
         return self.values.copy()
 
+    def item(self):
+        return self.get().item()
+
     def __array__(self, *_, **__):
         raise TypeError("Implicit conversion to a NumPy array is not allowed")
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import awkward as ak
+import numpy as np
 
 from awkjet._arrays.inward.matching import Memberships
 from awkjet._arrays.inward.particle_lists import ParticleLists
@@ -17,7 +18,13 @@ from awkjet._engine.driver import Batch, Driver
 
 @lazy
 @takes_residents
-def jet_index(jets: ak.Array, particles: Any, *, device: str | None = None) -> ak.Array:
+def jet_index(
+    jets: ak.Array,
+    particles: Any,
+    *,
+    fill: int | None = None,
+    device: str | None = None,
+) -> ak.Array:
     """For each particle, the position of its jet in ``jets``, or ``None`` if it is in none.
 
     Parameters
@@ -27,6 +34,8 @@ def jet_index(jets: ak.Array, particles: Any, *, device: str | None = None) -> a
         They may have been cut or reordered since. Subjets are numbered through the event.
     particles
         The particles that were clustered.
+    fill
+        A whole number to stand in place of ``None``, for a plain array.
     device
         As in `cluster`.
 
@@ -38,11 +47,16 @@ def jet_index(jets: ak.Array, particles: Any, *, device: str | None = None) -> a
     >>> jet_index(jets, particles).tolist()
     [[1, None, 0]]
     """
+    if isinstance(fill, bool) or not isinstance(fill, int | np.integer | None):
+        msg = f"fill must be a whole number, not {fill!r}"
+        raise TypeError(msg)
     lists = ParticleLists(particles, summed=False)
     memberships = Memberships(lists, jets)
 
     def work(batch: Batch) -> Column:
         offsets, places = memberships.of_lists(batch.own)
-        return columns.lists(offsets, columns.optional(places))
+        if fill is None:
+            return columns.lists(offsets, columns.optional(places))
+        return columns.lists(offsets, np.where(places < 0, int(fill), places))
 
     return Driver(lists, 1, cost=lists.counts + 1, device=device).run(work)
