@@ -59,7 +59,7 @@ def test_definitions_survive_pickle_and_json(definition):
             {},
             "unknown algorithm 'antkit' .did you mean 'antikt'..: choose from .*'antikt'",
         ),
-        ("kt", {"recombination": "P"}, "unknown recombination"),
+        ("kt", {"recombination": "Q"}, "unknown recombination"),
         ("kt", {"strategy": "best"}, "unknown strategy"),
         ("kt", {"min_pt": -1}, "min_pt must be at least 0"),
         ("kt", {"threads": 0}, "threads must be at least 1"),

@@ -98,8 +98,8 @@ def test_tensors(jets):
         awkjet.weighted(Tensor(block), Tensor(np.ones(block.shape[:2]))),
     ):
         assert awkjet.cluster(given, R=0.2).tolist() == expected
-    with pytest.raises(TypeError, match="not in the host's memory"):
-        awkjet.cluster(Tensor(block, device=2))
+    with pytest.raises(TypeError, match="neither on the host nor on a CUDA GPU"):
+        awkjet.cluster(Tensor(block, device=10))  # AMD's
 
 
 def test_constituents_from_a_stored_index(particles, tmp_path):

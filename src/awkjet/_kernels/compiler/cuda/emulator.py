@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from llvmlite import binding
 
-from awkjet._kernels.compiler.cuda.entry import Entry
+from awkjet._kernels.compiler.cuda.entry import KernelEntry
 from awkjet._kernels.compiler.processor import target
 from awkjet._kernels.compiler.warp import WARP_SIZE
 from awkjet.errors import DeviceError
@@ -173,7 +173,7 @@ def _machine() -> Any:
     )
 
 
-def to_object_file(entry: Entry) -> bytes:
+def to_object_file(entry: KernelEntry) -> bytes:
     names = ["warp", "n_warps", "pool_address", "pool_size", "longest", "outcomes"]
     names += [f"word{k}" for k in range(entry.n_words)]
     loads = "".join(

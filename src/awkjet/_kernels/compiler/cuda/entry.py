@@ -23,7 +23,7 @@ from awkjet._kernels.compiler.structs import StructType, layout
 _CALL = r"^( *%\S+ = )[^@\n]*call [^@\n]*@warp_{}\(\).*$"
 
 
-class Entry(NamedTuple):
+class KernelEntry(NamedTuple):
     code: str  # which defines @entry
     n_words: int
 
@@ -49,7 +49,7 @@ class Entry(NamedTuple):
 
 
 @functools.cache
-def entry_of(kernel: Any, signature: tuple[types.Type, ...]) -> Entry:
+def entry_of(kernel: Any, signature: tuple[types.Type, ...]) -> KernelEntry:
     helper: Any = outline(kernel.__wrapped__)
     helper.compile(signature)
     compiled = helper.overloads[signature]
@@ -61,7 +61,7 @@ def entry_of(kernel: Any, signature: tuple[types.Type, ...]) -> Entry:
     if "@warp_given_n_warps" not in code:
         msg = f"every warp would do all of {kernel.__name__}: its outer loop must use share"
         raise TypeError(msg)
-    return Entry(_without_placeholders(code), n_words)
+    return KernelEntry(_without_placeholders(code), n_words)
 
 
 def _n_words(kind: types.Type) -> int:

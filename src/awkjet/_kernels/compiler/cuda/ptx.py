@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from llvmlite import binding
 
-from awkjet._kernels.compiler.cuda.entry import Entry
+from awkjet._kernels.compiler.cuda.entry import KernelEntry
 
 WARPS_PER_MULTIPROCESSOR = 16
 # All that so many warps can have. With half of it, the tiled strategy spills.
@@ -86,7 +86,7 @@ define ptx_kernel void @run(i64 %pool_size, i64 %longest, i64 %outcomes, {words}
 """
 
 
-def to_ptx(entry: Entry, architecture: str) -> bytes:
+def to_ptx(entry: KernelEntry, architecture: str) -> bytes:
     binding.initialize_all_targets()
     binding.initialize_all_asmprinters()
     target = binding.Target.from_triple("nvptx64-nvidia-cuda")
