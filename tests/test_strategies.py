@@ -13,7 +13,7 @@ import awkjet
 from awkjet._arrays.inward.particle_lists import ParticleLists
 from awkjet._engine.strategies import STRATEGIES
 from awkjet._kernels import merge_loop
-from awkjet._kernels.compiler import Scratch, kernel, new
+from awkjet._kernels.compiler import Scratch, kernel, longest_list, new
 from awkjet._kernels.history import EventHistory, History
 
 served = st.one_of(
@@ -152,8 +152,8 @@ def shaped(shape, n, width):
 @kernel
 def accepts(scratch, measure, scheme, strategy, particles, history):
     """Whether a strategy takes up the first event, without clustering it."""
-    finder = strategy.new_finder(scratch, measure, history.largest_event())
-    scheme.reserve(scratch, history.largest_event())
+    finder = strategy.new_finder(scratch, measure, longest_list(history.offsets))
+    scheme.reserve(scratch, longest_list(history.offsets))
     event = new(scratch, EventHistory)
     history.open(0, event)
     points = finder.input_points()

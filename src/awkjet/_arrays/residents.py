@@ -16,7 +16,7 @@ import awkward as ak
 import numpy as np
 import numpy.typing as npt
 
-from awkjet._kernels.compiler import beside, module_of
+from awkjet._kernels.compiler import beside
 
 Public = TypeVar("Public", bound=Callable[..., Any])
 
@@ -33,7 +33,7 @@ class _Key(str):
 
 def stand_in(array: Any) -> Any:
     """What a layout of the host can hold, for a flat array that is anywhere."""
-    if module_of(array) is np:
+    if isinstance(array, np.ndarray):
         return array
     key = _Key("resident")
     key.array = array

@@ -15,6 +15,7 @@ from awkjet._kernels.compiler import (
     first_place,
     inline,
     kernel,
+    longest_list,
     new,
     share,
     take,
@@ -120,7 +121,7 @@ def select_subjets(
     ``owners`` gets, for each node of the history, the place in ``jets.nodes`` of its jet.
     """
     event, count = new(scratch, EventHistory), 0
-    is_piece = take(scratch, 2 * history.largest_event(), np.int8)
+    is_piece = take(scratch, 2 * longest_list(history.offsets), np.int8)
     n_pieces = take(scratch, len(jets.nodes), np.int64)
     for number in range(len(history.n_steps)):
         history.open(number, event)

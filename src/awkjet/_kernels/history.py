@@ -16,7 +16,6 @@ from awkjet._kernels.compiler import (
     Struct,
     aligned_bytes,
     inline,
-    longest_list,
     xp,
 )
 from awkjet._kernels.kinematics import Momentum, add, pt_squared
@@ -57,10 +56,6 @@ class History(Struct):
             name: getattr(self, name).copy() for name in ("first", "second", "momenta")
         }
         return History.unchecked(**vars(self) | copied)
-
-    @inline
-    def largest_event(self) -> int:
-        return longest_list(self.offsets)
 
     @inline
     def open(self, event: int, into: EventHistory) -> None:

@@ -4,7 +4,16 @@ from __future__ import annotations
 
 import math
 
-from awkjet._kernels.compiler import Ints, Scratch, inline, kernel, new, outline, share
+from awkjet._kernels.compiler import (
+    Ints,
+    Scratch,
+    inline,
+    kernel,
+    longest_list,
+    new,
+    outline,
+    share,
+)
 from awkjet._kernels.compiler.simd import (
     WIDTH,
     Vec,
@@ -33,8 +42,8 @@ def cluster_events(
     chosen: Ints,
 ) -> None:
     """Fill in the history of each chosen event that the strategy accepts."""
-    finder = strategy.new_finder(scratch, measure, history.largest_event())
-    scheme.reserve(scratch, history.largest_event())
+    finder = strategy.new_finder(scratch, measure, longest_list(history.offsets))
+    scheme.reserve(scratch, longest_list(history.offsets))
     event = new(scratch, EventHistory)
     for k in share(len(chosen)):
         number = chosen[k]

@@ -12,6 +12,7 @@ from awkjet._kernels.compiler import (
     first_place,
     inline,
     kernel,
+    longest_list,
     new,
     share,
     take,
@@ -100,7 +101,7 @@ def sort_jets(
 ) -> None:
     """Order each list by falling pt or energy."""
     event = new(scratch, EventHistory)
-    sorter = new_sorter(scratch, history.largest_event())
+    sorter = new_sorter(scratch, longest_list(history.offsets))
     for number in share(len(history.n_steps)):
         history.open(number, event)
         nodes = jets.nodes_of(number)
@@ -141,8 +142,8 @@ def list_constituents(
 ) -> None:
     """List each jet's inputs in rising order, by a counting sort."""
     event = new(scratch, EventHistory)
-    owner = take(scratch, 2 * history.largest_event(), np.int32)
-    cursor = take(scratch, history.largest_event() + 1, np.int64)
+    owner = take(scratch, 2 * longest_list(history.offsets), np.int32)
+    cursor = take(scratch, longest_list(history.offsets) + 1, np.int64)
     for number in share(len(history.n_steps)):
         history.open(number, event)
         nodes = jets.nodes_of(number)

@@ -14,6 +14,7 @@ from awkjet._kernels.compiler import (
     Struct,
     inline,
     kernel,
+    longest_list,
     new,
     share,
     take,
@@ -64,7 +65,7 @@ def unfold(scratch: Scratch, history: History, tree: Tree) -> None:
 def order_final_jets(scratch: Scratch, history: History) -> None:
     """Where all beam distances are equal, as in C/A, send the softest jet to the beam first."""
     event = new(scratch, EventHistory)
-    sorter = new_sorter(scratch, history.largest_event())
+    sorter = new_sorter(scratch, longest_list(history.offsets))
     for number in share(len(history.n_steps)):
         history.open(number, event)
         start = event.n_steps
@@ -82,8 +83,8 @@ def sort_by_step(
 ) -> None:
     """Order each list by the steps that consume its jets, and a step's two by their nodes."""
     event = new(scratch, EventHistory)
-    sorter = new_sorter(scratch, history.largest_event())
-    rank = take(scratch, 2 * history.largest_event(), np.int64)
+    sorter = new_sorter(scratch, longest_list(history.offsets))
+    rank = take(scratch, 2 * longest_list(history.offsets), np.int64)
     for number in range(len(history.n_steps)):
         history.open(number, event)
         for step in range(event.n_steps):
@@ -107,7 +108,7 @@ def find_nodes(
 ) -> None:
     """For each event's list of momenta, the latest node with just that momentum, or NO_NODE."""
     event = new(scratch, EventHistory)
-    table = take(scratch, 4 * history.largest_event() + 1, np.int32)
+    table = take(scratch, 4 * longest_list(history.offsets) + 1, np.int32)
     for number in range(len(history.n_steps)):
         history.open(number, event)
         places = table[0 : 4 * event.n_inputs + 1]

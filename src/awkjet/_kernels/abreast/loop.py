@@ -8,7 +8,16 @@ import numpy as np
 
 from awkjet._kernels.abreast.finder import MOST_INPUTS, LaneFinder, new_lane_finder
 from awkjet._kernels.abreast.histories import LaneHistories
-from awkjet._kernels.compiler import Ints, Scratch, inline, kernel, new, outline, take
+from awkjet._kernels.compiler import (
+    Ints,
+    Scratch,
+    inline,
+    kernel,
+    longest_list,
+    new,
+    outline,
+    take,
+)
 from awkjet._kernels.compiler.simd import (
     WIDTH,
     all_of,
@@ -80,7 +89,7 @@ def cluster_abreast(
     chosen: Ints,
 ) -> None:
     """Fill in the histories of the lists from `choose_short_lists`."""
-    capacity = min(history.largest_event(), MOST_INPUTS)
+    capacity = min(longest_list(history.offsets), MOST_INPUTS)
     events = new(scratch, LaneHistories)
     events.history = history
     finder: LaneFinder = new_lane_finder(scratch, events, measure.USES_W)

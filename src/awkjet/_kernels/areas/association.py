@@ -5,7 +5,15 @@ from __future__ import annotations
 import numpy as np
 
 from awkjet._kernels.areas.nodes import NO_HOST
-from awkjet._kernels.compiler import Indices, Ints, Scratch, kernel, new, take
+from awkjet._kernels.compiler import (
+    Indices,
+    Ints,
+    Scratch,
+    kernel,
+    longest_list,
+    new,
+    take,
+)
 from awkjet._kernels.history import EventHistory, History
 from awkjet._kernels.queries import Selection, find_owners
 
@@ -19,7 +27,7 @@ def find_jets_of_hosts(
     There is a list of hosts for each event, and then again for each further collection.
     """
     event, n_events = new(scratch, EventHistory), len(history.n_steps)
-    owner = take(scratch, 2 * history.largest_event(), np.int32)
+    owner = take(scratch, 2 * longest_list(history.offsets), np.int32)
     for number in range(n_events):
         history.open(number, event)
         find_owners(event, jets.nodes_of(number), owner)

@@ -18,6 +18,7 @@ from awkjet._kernels.compiler import (
     Struct,
     inline,
     kernel,
+    longest_list,
     new,
     outline,
     take,
@@ -139,7 +140,7 @@ class NodeMatching(Struct):
 @kernel
 def find_hosts(scratch: Scratch, real: History, joint: History, hosts: Indices) -> None:
     """For each joint input, the real node that it joins as a ghost, or NO_HOST."""
-    matching, most_nodes = new(scratch, NodeMatching), 2 * joint.largest_event()
+    matching, most_nodes = new(scratch, NodeMatching), 2 * longest_list(joint.offsets)
     matching.real, matching.joint = (
         new(scratch, EventHistory),
         new(scratch, EventHistory),
@@ -173,7 +174,7 @@ def add_empty_jets(
     areas: NodeAreas,
 ) -> None:
     event, empty = new(scratch, EventHistory), areas.empty
-    n_ghosts = take(scratch, 2 * joint.largest_event(), np.int64)
+    n_ghosts = take(scratch, 2 * longest_list(joint.offsets), np.int64)
     for number in range(len(joint.n_steps)):
         joint.open(number, event)
         n_real = areas.offsets[number + 1] - areas.offsets[number]

@@ -20,6 +20,7 @@ from awkjet._kernels.compiler import (
     Struct,
     inline,
     kernel,
+    longest_list,
     new,
     outline,
 )
@@ -195,7 +196,7 @@ def choose_patches(
     patches: Patches,
 ) -> None:
     event = new(scratch, EventHistory)
-    places = new_places(scratch, 2 * history.largest_event())
+    places = new_places(scratch, 2 * longest_list(history.offsets))
     for number in range(len(history.n_steps)):
         history.open(number, event)
         places.locate(event, event.n_inputs + event.n_steps)

@@ -19,6 +19,7 @@ from awkjet._kernels.compiler import (
     Struct,
     inline,
     kernel,
+    longest_list,
     new,
     outline,
     take,
@@ -125,7 +126,7 @@ def find_hosts(
     There is a list for each event, and then again for each further collection.
     """
     event, nodes = new(scratch, EventHistory), new(scratch, Hosts)
-    most_nodes, n_events = 2 * history.largest_event(), len(history.n_steps)
+    most_nodes, n_events = 2 * longest_list(history.offsets), len(history.n_steps)
     nodes.points = new_points(scratch, most_nodes, measure.USES_W)
     nodes.births = take(scratch, most_nodes + WIDTH, np.float64)
     nodes.limits = take(scratch, most_nodes + WIDTH, np.float64)

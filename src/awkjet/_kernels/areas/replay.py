@@ -27,6 +27,7 @@ from awkjet._kernels.compiler import (
     Struct,
     inline,
     kernel,
+    longest_list,
     new,
     outline,
     take,
@@ -146,7 +147,7 @@ def replay_ghosts(
 ) -> None:
     """Add the area of one set of ghosts. The history's distances are ``scale`` f ΔR²."""
     event, disc = new(scratch, EventHistory), new(scratch, Disc)
-    most_nodes = 2 * history.largest_event()
+    most_nodes = 2 * longest_list(history.offsets)
     places, canvas = new_places(scratch, most_nodes), _new_canvas(scratch, lattice)
     births = take(scratch, most_nodes, np.float64)
     limits = take(scratch, most_nodes, np.float64)

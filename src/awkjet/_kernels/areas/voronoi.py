@@ -17,6 +17,7 @@ from awkjet._kernels.compiler import (
     Struct,
     inline,
     kernel,
+    longest_list,
     new,
     outline,
     take,
@@ -175,8 +176,8 @@ def add_cells(
     scratch: Scratch, history: History, radius: float, areas: NodeAreas
 ) -> None:
     event = new(scratch, EventHistory)
-    places = new_places(scratch, history.largest_event())
-    diagram = _new_diagram(scratch, history.largest_event(), radius)
+    places = new_places(scratch, longest_list(history.offsets))
+    diagram = _new_diagram(scratch, longest_list(history.offsets), radius)
     for number in range(len(history.n_steps)):
         history.open(number, event)
         places.locate(event, event.n_inputs)

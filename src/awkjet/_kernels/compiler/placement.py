@@ -60,6 +60,8 @@ def beside(array: Any, other: Any) -> npt.NDArray[Any]:
 
 def placed(array: Any, dtype: npt.DTypeLike | None = None) -> npt.NDArray[Any]:
     """Contiguous, and where kernels run. It is widened only after the copy."""
+    if _WARPS.get() is None and type(array) is np.ndarray:  # as nearly always
+        return np.ascontiguousarray(array, dtype)
     module = xp()
     moved = to_host(array) if module is np else module.asarray(array)
     return module.ascontiguousarray(moved, dtype)

@@ -19,6 +19,7 @@ from awkjet._kernels.compiler import (
     Scratch,
     inline,
     kernel,
+    longest_list,
     new,
     outline,
     take,
@@ -176,7 +177,7 @@ def dress(
     found: Flavours,
 ) -> None:
     """Replace the jets' flavours, in the events that have opposite ones."""
-    ordinary, capacity = new(scratch, EventHistory), history.largest_event()
+    ordinary, capacity = new(scratch, EventHistory), longest_list(history.offsets)
     finder, scheme = new(scratch, DressingFinder), new(scratch, Scheme)
     finder.scratch, finder.found, finder.event = (
         scratch,

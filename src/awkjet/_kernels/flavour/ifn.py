@@ -17,6 +17,7 @@ from awkjet._kernels.compiler import (
     Scratch,
     inline,
     kernel,
+    longest_list,
     new,
     outline,
     take,
@@ -42,7 +43,7 @@ def neutralise(
     found: Flavours,
 ) -> None:
     """Replace the jets' flavours, in the events that have opposite ones."""
-    event, capacity = new(scratch, EventHistory), history.largest_event()
+    event, capacity = new(scratch, EventHistory), longest_list(history.offsets)
     pool = new_pool(scratch, metric, flavours, capacity)
     chain, limits = (
         take(scratch, capacity + 2, np.int32),

@@ -11,6 +11,7 @@ from awkjet._kernels.compiler import (
     Struct,
     inline,
     kernel,
+    longest_list,
     new,
     take,
 )
@@ -120,7 +121,7 @@ def sum_over_jets(
 ) -> None:
     """The sums start as zeros."""
     event = new(scratch, EventHistory)
-    owner = take(scratch, 2 * history.largest_event(), np.int32)
+    owner = take(scratch, 2 * longest_list(history.offsets), np.int32)
     for number in range(len(kinds)):
         if kinds[number] == UNFLAVOURED:
             continue

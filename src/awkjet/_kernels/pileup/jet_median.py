@@ -5,7 +5,16 @@ from __future__ import annotations
 import numpy as np
 
 from awkjet._kernels.areas.sums import EmptyJets, JetAreas
-from awkjet._kernels.compiler import Floats, Scratch, Struct, inline, kernel, new, take
+from awkjet._kernels.compiler import (
+    Floats,
+    Scratch,
+    Struct,
+    inline,
+    kernel,
+    longest_list,
+    new,
+    take,
+)
 from awkjet._kernels.compiler.simd import sqrt
 from awkjet._kernels.history import BEAM, EventHistory, History
 from awkjet._kernels.kinematics import angles_of, pt_squared
@@ -47,7 +56,7 @@ def jet_medians(
     found: Densities,
 ) -> None:
     """The jets must be in the order of falling pt."""
-    event, most = new(scratch, EventHistory), history.largest_event()
+    event, most = new(scratch, EventHistory), longest_list(history.offsets)
     excesses, ranker = take(scratch, 2 * most, np.float64), new_ranker(scratch, most)
     pts, masses = take(scratch, most, np.float64), take(scratch, most, np.float64)
     for number in range(len(history.n_steps)):

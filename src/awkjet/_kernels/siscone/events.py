@@ -8,6 +8,7 @@ from awkjet._kernels.compiler import (
     Struct,
     inline,
     kernel,
+    longest_list,
     new,
     outline,
 )
@@ -37,7 +38,7 @@ def cluster_cones(
     history: History,
 ) -> None:
     """Write each jet as a chain of merges and a beam step. Other particles take no step."""
-    inputs = new_inputs(scratch, allowance, history.largest_event())
+    inputs = new_inputs(scratch, allowance, longest_list(history.offsets))
     cones = new_protojets(scratch, inputs)
     sweep = new_sweep(scratch, cones)
     ranking = new_ranking(scratch, cones, rules.threshold)

@@ -19,6 +19,7 @@ from awkjet._kernels.compiler import (
     first_place,
     inline,
     kernel,
+    longest_list,
     new,
     outline,
     share,
@@ -129,7 +130,7 @@ def list_ee_splittings(
     walk, event, room = (
         new(scratch, _Walk),
         new(scratch, EventHistory),
-        history.largest_event(),
+        longest_list(history.offsets),
     )
     walk.event, walk.found, walk.max_depth = event, found, max_depth
     walk.waiting, walk.origins = (

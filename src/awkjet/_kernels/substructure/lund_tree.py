@@ -12,6 +12,7 @@ from awkjet._kernels.compiler import (
     first_place,
     inline,
     kernel,
+    longest_list,
     new,
     share,
     take,
@@ -44,8 +45,8 @@ def list_splittings(
 ) -> None:
     event = new(scratch, EventHistory)
     # The softer branches that wait for their turn, and the splittings that they come from.
-    waiting = take(scratch, history.largest_event() + 1, np.int32)
-    origins = take(scratch, history.largest_event() + 1, np.int32)
+    waiting = take(scratch, longest_list(history.offsets) + 1, np.int32)
+    origins = take(scratch, longest_list(history.offsets) + 1, np.int32)
     for number in share(len(history.n_steps)):
         history.open(number, event)
         start = count = first_place(tree.offsets, number, event.offset)

@@ -11,6 +11,7 @@ from awkjet._kernels.compiler import (
     Struct,
     inline,
     kernel,
+    longest_list,
     new,
     share,
 )
@@ -85,7 +86,7 @@ def sum_around_subjets(
 ) -> None:
     """The same on the sphere, with energies and θ, around the directions of subjets."""
     event, sphere = new(scratch, EventHistory), new(scratch, EnergyAndChord)
-    axes = new_points(scratch, history.largest_event(), True)
+    axes = new_points(scratch, longest_list(history.offsets), True)
     for number in share(len(sums)):
         history.open(number, event)
         nodes, start = subjets.nodes_of(number), event.offset

@@ -15,6 +15,7 @@ from awkjet._kernels.compiler import (
     Struct,
     inline,
     kernel,
+    longest_list,
     new,
     share,
     take,
@@ -128,7 +129,7 @@ def drop_recursively(
     event, held, room = (
         new(scratch, EventHistory),
         new(scratch, _Held),
-        history.largest_event(),
+        longest_list(history.offsets),
     )
     held.node, held.depth = take(scratch, room, np.int32), take(scratch, room, np.int32)
     held.R0_squared, held.kept = (

@@ -4,7 +4,16 @@ from __future__ import annotations
 
 import numpy as np
 
-from awkjet._kernels.compiler import Indices, Scratch, inline, kernel, new, share, take
+from awkjet._kernels.compiler import (
+    Indices,
+    Scratch,
+    inline,
+    kernel,
+    longest_list,
+    new,
+    share,
+    take,
+)
 from awkjet._kernels.history import BEAM, EventHistory, History
 from awkjet._kernels.kinematics import add, pt_squared
 from awkjet._kernels.queries import Selection
@@ -26,8 +35,8 @@ def join_subjets(
     The history is changed to have that sum as a node, so it has constituents like any other.
     """
     event = new(scratch, EventHistory)
-    sorter = new_sorter(scratch, history.largest_event())
-    steps = take(scratch, history.largest_event(), np.int32)
+    sorter = new_sorter(scratch, longest_list(history.offsets))
+    steps = take(scratch, longest_list(history.offsets), np.int32)
     for number in share(len(history.n_steps)):
         history.open(number, event)
         least = pt_fraction * pt_fraction * pt_squared(event.total_momentum())
