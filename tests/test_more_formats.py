@@ -104,6 +104,14 @@ def test_undeclared_weights_are_not_left_out_of_the_list(read_lhe):
             read_lhe(text, keep="weights")
 
 
+def test_a_repeated_weight_is_not_dropped(read_lhe):
+    text = LHE.replace("<rwgt>", "<rwgt><wgt id='up'>7</wgt>")
+    assert read_lhe(text, keep="weight").weight[0] == 0.5
+    for keep in ("weights", "weight_up"):
+        with pytest.raises(ValueError, match="several weights with the id 'up'"):
+            read_lhe(text, keep=keep)
+
+
 def test_les_houches_may_not_end_early(read_lhe):
     for place in [*range(30, len(LHE) - 2, 97), LHE.rindex("<event>")]:
         with pytest.raises(ValueError, match="truncated"):

@@ -492,3 +492,16 @@ def test_a_table_may_clear_the_shared_ghosts():
     assert cluster("in.root", "out.parquet", *FAT, "--config", "jets.toml") == 0
     events = ak.from_parquet("out.parquet")
     assert set(events.A.fields) - set(events.B.fields) == {"n_b", "b_index"}
+
+
+@pytest.mark.parametrize("name", ["out.parquet", "out.root"])
+def test_big_endian_columns_and_a_training_set(name, tmp_path):
+    numbers, path = np.arange(3, dtype=">f8"), tmp_path / name
+    with pytest.raises(TypeError, match="set has the parts values, mask, names"):
+        awkjet.write(path, {"set": awkjet.Padded(numbers, numbers, ("a", "b", "c"))})
+    awkjet.write(path, {"x": numbers})
+    if name.endswith(".root"):
+        with uproot.open(path) as file:
+            assert file["Events/x"].array().tolist() == [0, 1, 2]
+    else:
+        assert ak.from_parquet(path).x.tolist() == [0, 1, 2]

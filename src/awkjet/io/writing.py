@@ -8,9 +8,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import awkward as ak
+import numpy as np
 
 from awkjet._arrays.layouts import records_in
 from awkjet._arrays.marks import JET, ROLE
+from awkjet._arrays.residents import refuse_residents
 from awkjet._checks import check_flag
 from awkjet._version import __version__
 from awkjet.io.storage.atomic import atomic_output
@@ -94,7 +96,13 @@ def _checked(chunk: Any) -> dict[str, ak.Array]:
             raise TypeError(f"the names in data must be strings, not {name!r}")
         if isinstance(values, str | ak.Record) or not isinstance(values, Iterable):
             raise TypeError(f"{name} must be an array with one item for each event")
-        columns[name] = ak.Array(values)
+        if hasattr(values, "_fields"):  # such as `Padded`
+            parts = ", ".join(values._fields)
+            raise TypeError(
+                f"{name} has the parts {parts}: give each array its own name"
+            )
+        refuse_residents("write", (values,), {})
+        columns[name] = ak.Array(_in_native_order(values))
     lengths = {len(values): name for name, values in columns.items()}
     if len(lengths) > 1:
         found = " but ".join(
@@ -102,6 +110,12 @@ def _checked(chunk: Any) -> dict[str, ak.Array]:
         )
         raise ValueError(f"all arrays must have one item for each event: {found}")
     return columns
+
+
+def _in_native_order(values: Any) -> Any:
+    if not isinstance(values, np.ndarray):
+        return values
+    return values.astype(values.dtype.newbyteorder("="), copy=False)
 
 
 def _are_our_jets(array: ak.Array) -> bool:

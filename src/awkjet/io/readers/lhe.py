@@ -10,7 +10,7 @@ import functools
 import html
 import operator
 import re
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Container, Generator, Iterator, Sequence
 from contextlib import closing
 from typing import Any, NamedTuple
 
@@ -181,6 +181,17 @@ def _check_all_weights_known(block: _Block) -> None:
             )
 
 
+def _check_ids_differ(block: _Block, wanted: Container[str]) -> None:
+    """pylhe would keep only the last weight of each id."""
+    for entry, event in enumerate(block.events, block.first_entry):
+        ids = _GIVEN.findall(event)
+        for name in ids if len(set(ids)) < len(ids) else ():
+            is_wanted = "weights" in wanted or f"weight_{html.unescape(name)}" in wanted
+            if is_wanted and ids.count(name) > 1:
+                cause = f"entry {entry} has several weights with the id {name!r}"
+                raise UnreadableError(block.file, f"{cause}: keep others by name")
+
+
 def _load(block: _Block, types: dict[str, str]) -> Columns:
     # At least two of each, so that their getters give tuples.
     per_particle = [
@@ -194,6 +205,8 @@ def _load(block: _Block, types: dict[str, str]) -> Columns:
     )
     of_particle, of_event = (operator.attrgetter(*x) for x in (per_particle, per_event))
     ids = [] if types.keys() <= {*_OF_PARTICLES, *_OF_EVENTS} else block.weight_ids
+    if ids:
+        _check_ids_differ(block, types)
     if "weights" in types:
         _check_all_weights_known(block)
     # Only the numbers are held. With the objects, most time would go on collecting garbage.
