@@ -293,6 +293,23 @@ def test_subtracted_jets_go_on_to_substructure():
         subtract_jet_constituents(left[:, 0], 1.0)
 
 
+@pytest.mark.parametrize(
+    "run",
+    [
+        *(run for tool, run in SHAPED.items() if tool != "subtract_area"),
+        functools.partial(awkjet.soft_killer, max_rapidity=2),
+    ],
+)
+def test_jets_are_not_taken_for_particles(run):
+    particles = sample("dijet")[:2]
+    jets = awkjet.cluster(particles, min_pt=5, constituents=True)
+    for wrong in (jets, jets[0], ak.pad_none(jets, 30)):
+        with pytest.raises(TypeError, match="these are jets"):
+            run(wrong)
+    assert len(run(jets[["px", "py", "pz", "E"]])) == 2
+    assert len(run(ak.concatenate([jets[:, :1], particles], axis=1))) == 2
+
+
 def test_jet_by_jet_subtraction_keeps_the_structure():
     run, particles = SHAPED["subtract_jet_constituents"], sample("dijet")[:6]
     expected, keep = run(particles), np.arange(6) % 3 > 0

@@ -9,6 +9,9 @@ import numpy as np
 
 from awkjet._arrays.inward.alignment import spread
 from awkjet._arrays.inward.particle_lists import ParticleLists
+from awkjet._arrays.inward.roles import event_lists
+from awkjet._arrays.layouts import records_in
+from awkjet._arrays.marks import are_jets
 from awkjet._checks import check_number
 from awkjet._kernels.areas.nodes import FARTHEST
 from awkjet._kernels.compiler import Floats
@@ -19,6 +22,18 @@ from awkjet.definitions.areas import Range
 _BINNING_COST = 0.2  # in particles clustered
 _LEAST_SPAN = 0.02
 _TILE_SIZES = (0.01, 2 * np.pi)
+
+
+def whole_events(particles: Any) -> ParticleLists:
+    """Jets may be embedded among the particles, but cannot stand for them."""
+    lists = event_lists(particles)
+    if (kinds := records_in(lists.content)) and all(map(are_jets, kinds)):
+        msg = (
+            "these are jets, and each would count as one particle: pass the event's "
+            "particles, or if that is what you mean, only the jets' four momentum fields"
+        )
+        raise TypeError(msg)
+    return lists
 
 
 def check_range(name: str, low: object, high: object) -> Range:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from awkjet._arrays.inward.roles import event_lists
 from awkjet._arrays.lazy import lazy
 from awkjet._arrays.outward import columns
 from awkjet._arrays.outward.columns import Column
@@ -25,7 +24,7 @@ from awkjet.definitions.areas import (
     Range,
     area_definition,
 )
-from awkjet.pileup.arguments import check_range, tile_cost, tiling_of
+from awkjet.pileup.arguments import check_range, tile_cost, tiling_of, whole_events
 from awkjet.pileup.shape import AlignedShape, RhoShape
 
 _EMPTY_JET_AREA = 0.55 * math.pi  # times R²: the mean area of a kt jet of ghosts alone
@@ -72,7 +71,7 @@ def grid_median(
     0.955
     """
     tiling = tiling_of(min_rapidity, max_rapidity, tile_size)
-    lists = event_lists(particles)
+    lists = whole_events(particles)
     aligned = AlignedShape(shape, lists)
 
     def work(batch: Batch) -> Column:
@@ -148,7 +147,7 @@ def jet_median(
         if isinstance(area, ActiveArea)
         else _EMPTY_JET_AREA * method.radius**2,
     )
-    lists = event_lists(particles)
+    lists = whole_events(particles)
     aligned = AlignedShape(shape, lists)
 
     def work(batch: Batch) -> Column:

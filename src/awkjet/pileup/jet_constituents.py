@@ -8,7 +8,6 @@ import awkward as ak
 import numpy as np
 from awkward.contents import Content
 
-from awkjet._arrays.inward.roles import event_lists
 from awkjet._arrays.lazy import lazy
 from awkjet._arrays.marks import CONSTITUENT, marked
 from awkjet._arrays.outward import columns
@@ -23,7 +22,7 @@ from awkjet._kernels.pileup.tiles import Survivors
 from awkjet._kernels.queries import Constituents
 from awkjet.definitions import Definition, definition
 from awkjet.definitions.areas import Area, GhostedArea, area_definition
-from awkjet.pileup.arguments import event_densities
+from awkjet.pileup.arguments import event_densities, whole_events
 from awkjet.pileup.matching import MATCHING_COST, matching_of, survivors
 from awkjet.pileup.shape import AlignedShape, RhoShape
 
@@ -82,7 +81,7 @@ def subtract_jet_constituents(
     if len(matching.alpha) > 1:
         msg = "jet-by-jet subtraction has one round: give numbers for max_distance and alpha, or use subtract_constituents"
         raise ValueError(msg)
-    lists = event_lists(particles)
+    lists = whole_events(particles)
     densities, aligned = event_densities(rho, lists), AlignedShape(shape, lists)
 
     def work(batch: Batch) -> Column:

@@ -6,7 +6,6 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from awkjet._arrays.inward.roles import event_lists
 from awkjet._arrays.lazy import lazy
 from awkjet._arrays.outward import columns
 from awkjet._arrays.outward.columns import Column
@@ -16,7 +15,13 @@ from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.pileup.constituent_subtraction import subtract_in_events
 from awkjet._kernels.pileup.tiles import Survivors, Tiles, kill_soft
 from awkjet.definitions.areas import GHOST_AREAS, Range
-from awkjet.pileup.arguments import check_range, event_densities, tile_cost, tiling_of
+from awkjet.pileup.arguments import (
+    check_range,
+    event_densities,
+    tile_cost,
+    tiling_of,
+    whole_events,
+)
 from awkjet.pileup.matching import MATCHING_COST, matching_of, survivors
 from awkjet.pileup.shape import AlignedShape, RhoShape
 
@@ -60,7 +65,7 @@ def soft_killer(
     if tiling.n_rows * tiling.n_columns < 2:
         msg = "SoftKiller needs at least two tiles: make tile_size smaller"
         raise ValueError(msg)
-    lists = event_lists(particles)
+    lists = whole_events(particles)
 
     def work(batch: Batch) -> Column:
         kept = Survivors.allocate(batch.offsets)
@@ -132,7 +137,7 @@ def subtract_constituents(
     tiling = _ghost_grid(acceptance, ghost_area)
     matching = matching_of(max_distance, alpha, acceptance)
     rules = tiling, matching, check_flag("remove_ghosts", remove_ghosts)
-    lists = event_lists(particles)
+    lists = whole_events(particles)
     densities, aligned = event_densities(rho, lists), AlignedShape(shape, lists)
 
     def work(batch: Batch) -> Column:
