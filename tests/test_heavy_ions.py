@@ -225,6 +225,10 @@ def test_one_value_serves_all_rounds():
         run(max_distance=np.array([0.1, 0.2]), alpha=1).tolist()
         == run(max_distance=(0.1, 0.2), alpha=(1, 1)).tolist()
     )
+    assert (
+        run(max_distance=ak.Array([0.1, None]), alpha=range(2)).tolist()
+        == run(max_distance=(0.1, None), alpha=(0, 1)).tolist()
+    )
 
 
 @pytest.mark.parametrize(("remove_ghosts", "n_ghosts"), [(True, 0), (False, 20 * 63)])
@@ -369,6 +373,8 @@ def by_jet(particles, **options):
         (lambda p: in_rounds(p, max_distance=[1, 2], alpha=[0]), "have 2 and 1"),
         (lambda p: in_rounds(p, alpha=[]), "1 to 10 rounds, not 0"),
         (lambda p: in_rounds(p, alpha=[0, 11]), "alpha must be from"),
+        (lambda p: in_rounds(p, alpha=[0, 1]), "nothing for later ones"),
+        (lambda p: in_rounds(p, max_distance=[None, 1]), "nothing for later ones"),
         (lambda p: in_rounds(p, remove_ghosts=0), "True or False"),
         (lambda p: by_jet(p, area="voronoi"), "no ghosts to carry"),
         (lambda p: by_jet(p, area=ActiveArea(repeats=2)), "one set of ghosts"),

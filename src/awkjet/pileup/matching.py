@@ -53,9 +53,7 @@ def survivors(lists: ParticleLists, positions: Ints, left: Particles) -> Column:
 
 
 def _is_sequence(value: object) -> bool:
-    return isinstance(value, list | tuple) or (
-        isinstance(value, np.ndarray) and value.ndim > 0
-    )
+    return isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) > 0
 
 
 def _check_distance(value: object) -> float:

@@ -108,7 +108,7 @@ def subtract_constituents(
     min_eta
         The lower end of the range, by default ``-max_eta``.
     max_distance
-        The largest ΔR of a pair. By default there is none.
+        The largest ΔR of a pair. By default there is none. Each round but the last needs one.
     alpha
         The power of pt, as in FastJet's contrib: twice the α of the papers.
     remove_ghosts
@@ -136,6 +136,9 @@ def subtract_constituents(
     acceptance = check_range("eta", min_eta, max_eta)
     tiling = _ghost_grid(acceptance, ghost_area)
     matching = matching_of(max_distance, alpha, acceptance)
+    if math.inf in matching.max_distance[:-1]:
+        msg = "a round without max_distance leaves nothing for later ones: give one for each round but the last"
+        raise ValueError(msg)
     rules = tiling, matching, check_flag("remove_ghosts", remove_ghosts)
     lists = whole_events(particles)
     densities, aligned = event_densities(rho, lists), AlignedShape(shape, lists)
