@@ -215,6 +215,16 @@ def test_shapes_are_lazy_under_dask(tool):
     assert lazy.compute(scheduler="sync").tolist() == expected.tolist()
 
 
+def test_values_that_dask_cannot_partition_are_refused_as_such():
+    traced = ak.Array(piled_up().layout.to_typetracer(forget_length=True))
+    with pytest.raises(TypeError, match=r"v\[2\] must .* same partitions, not ndarray"):
+        by_jet(traced, shape=flowing())
+    dask_awkward = pytest.importorskip("dask_awkward")
+    lazy = dask_awkward.from_awkward(piled_up(), 2)
+    with pytest.raises(TypeError, match=r"rho must .* same partitions, not Scalar"):
+        subtract_jet_constituents(lazy, dask_awkward.sum(lazy.E, axis=None))
+
+
 # Rounds
 
 
@@ -382,7 +392,10 @@ def by_jet(particles, **options):
         (lambda p: by_jet(p, algorithm="durham"), "no active area for durham"),
         (lambda p: by_jet(p, shape=np.cos), "must be a RhoShape"),
         (lambda p: by_jet(p, shape=flowing(V2[:2])), r"v\[2\] must be for the same"),
-        (lambda p: by_jet(p, shape=flowing(0.45)), "add up to 0.5"),
+        (lambda p: by_jet(p, shape={2: 0.1}), "must be a RhoShape, not dict"),
+        (lambda p: subtract_jet_constituents(p, SHAPE), "goes in shape="),
+        (lambda p: by_jet(p, shape=flowing([0, 0.45, 0])), "to 0.5 for event 1"),
+        (lambda p: area_subtracted(p, shape=flowing([0, 0, 1])), "1.05 for event 2"),
         (
             lambda p: by_jet(p, shape=flowing(psi2=[0, None, 0])),
             r"psi\[2\] is None or NaN for event 1",

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping, Sized
 from typing import Any
 
+import awkward as ak
 import numpy as np
 
 from awkjet._arrays.inward.alignment import spread
@@ -12,6 +14,7 @@ from awkjet._arrays.inward.particle_lists import ParticleLists
 from awkjet._arrays.inward.roles import event_lists
 from awkjet._arrays.layouts import records_in
 from awkjet._arrays.marks import are_jets
+from awkjet._arrays.tracing import is_tracing
 from awkjet._checks import check_number
 from awkjet._kernels.areas.nodes import FARTHEST
 from awkjet._kernels.compiler import Floats
@@ -70,7 +73,10 @@ def check_density(
     items: bool = False,
 ) -> Floats:
     """The density for each list or item, with NaN where it is None or NaN."""
-    if getattr(given, "fields", None):
+    if isinstance(given, Mapping):
+        msg = f"{name} must be numbers, not a dict or a RhoShape, which goes in shape="
+        raise TypeError(msg)
+    if isinstance(given, ak.Array | ak.Record) and given.fields:
         msg = f"{name} must be numbers, not records: pass background.{name}"
         raise TypeError(msg)
     return check_values(name, given, lists, least, items=items)
@@ -93,6 +99,12 @@ def check_values(
     name: str, given: Any, lists: ParticleLists, least: float, *, items: bool
 ) -> Floats:
     """A number for each list or item, with NaN where it is None or NaN."""
+    if is_tracing() and _cannot_be_partitioned(given):
+        msg = (
+            f"with dask-awkward, {name} must be a number or a dask-awkward array with the "
+            f"same partitions, not {type(given).__name__}"
+        )
+        raise TypeError(msg)
     if getattr(given, "fields", None):
         msg = f"{name} must be numbers, not records"
         raise TypeError(msg)
@@ -106,3 +118,12 @@ def check_values(
         msg = f"{name} must be from {least:g} to {LARGEST_MOMENTUM:g}, not {values[bad][0]:g}"
         raise ValueError(msg)
     return values
+
+
+def _cannot_be_partitioned(given: object) -> bool:
+    """While dask plans, what stands in for its arrays has a length of zero."""
+    if isinstance(given, ak.Array):
+        return len(given) > 0
+    return hasattr(given, "__dask_graph__") or (
+        isinstance(given, Sized) and np.iterable(given)
+    )

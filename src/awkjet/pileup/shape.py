@@ -113,7 +113,9 @@ class AlignedShape:
     def __init__(
         self, given: object, lists: ParticleLists, *, items: bool = False
     ) -> None:
-        if given is not None and not isinstance(given, Mapping):
+        if given is not None and not (
+            isinstance(given, Mapping) and set(given) <= set(RhoShape())
+        ):
             msg = f"shape must be a RhoShape, not {type(given).__name__}"
             raise TypeError(msg)
         shape = RhoShape(**(given or {}))  # `lazy` hands over a plain dict
@@ -136,7 +138,7 @@ class AlignedShape:
                 if not items:
                     refuse_missing(name, self.flow[name], lists)
         if shape.v:
-            _refuse_strong_flow(self._tables["v"])
+            _refuse_strong_flow(self._tables["v"], lists, items=items)
 
     def rows(self, own: slice) -> Modulation:
         v, psi = (table[own].flatten() for table in self._tables.values())
@@ -145,7 +147,10 @@ class AlignedShape:
         return Modulation(**self._fixed, v=v, psi=psi % (2 * np.pi))
 
 
-def _refuse_strong_flow(v: Floats) -> None:
-    if (largest := np.nansum(abs(v), axis=1).max(initial=0)) >= 0.5:
-        msg = f"the sizes of v add up to {largest:g}, so that rho could be negative: keep their sum below 0.5"
+def _refuse_strong_flow(v: Floats, lists: ParticleLists, *, items: bool) -> None:
+    sizes = np.nansum(abs(v), axis=1)
+    if (is_strong := sizes >= 0.5).any():
+        row = int(is_strong.argmax())
+        number = np.searchsorted(lists.counts.cumsum(), row, "right") if items else row
+        msg = f"the sizes of v add up to {sizes[row]:g} for {lists.place(int(number))}, so that rho could be negative: keep their sum below 0.5"
         raise ValueError(msg)
