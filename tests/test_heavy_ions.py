@@ -215,6 +215,16 @@ def test_shapes_are_lazy_under_dask(tool):
     assert lazy.compute(scheduler="sync").tolist() == expected.tolist()
 
 
+def test_values_that_dask_cannot_partition_are_refused_as_such():
+    traced = ak.Array(piled_up().layout.to_typetracer(forget_length=True))
+    with pytest.raises(TypeError, match=r"v\[2\] must .* same partitions, not ndarray"):
+        by_jet(traced, shape=flowing())
+    dask_awkward = pytest.importorskip("dask_awkward")
+    lazy = dask_awkward.from_awkward(piled_up(), 2)
+    with pytest.raises(TypeError, match=r"rho must .* same partitions, not Scalar"):
+        subtract_jet_constituents(lazy, dask_awkward.sum(lazy.E, axis=None))
+
+
 # Rounds
 
 
@@ -224,6 +234,10 @@ def test_one_value_serves_all_rounds():
     assert (
         run(max_distance=np.array([0.1, 0.2]), alpha=1).tolist()
         == run(max_distance=(0.1, 0.2), alpha=(1, 1)).tolist()
+    )
+    assert (
+        run(max_distance=ak.Array([0.1, None]), alpha=range(2)).tolist()
+        == run(max_distance=(0.1, None), alpha=(0, 1)).tolist()
     )
 
 
@@ -293,6 +307,23 @@ def test_subtracted_jets_go_on_to_substructure():
         subtract_jet_constituents(left[:, 0], 1.0)
 
 
+@pytest.mark.parametrize(
+    "run",
+    [
+        *(run for tool, run in SHAPED.items() if tool != "subtract_area"),
+        functools.partial(awkjet.soft_killer, max_rapidity=2),
+    ],
+)
+def test_jets_are_not_taken_for_particles(run):
+    particles = sample("dijet")[:2]
+    jets = awkjet.cluster(particles, min_pt=5, constituents=True)
+    for wrong in (jets, jets[0], ak.pad_none(jets, 30)):
+        with pytest.raises(TypeError, match="these are jets"):
+            run(wrong)
+    assert len(run(jets[["px", "py", "pz", "E"]])) == 2
+    assert len(run(ak.concatenate([jets[:, :1], particles], axis=1))) == 2
+
+
 def test_jet_by_jet_subtraction_keeps_the_structure():
     run, particles = SHAPED["subtract_jet_constituents"], sample("dijet")[:6]
     expected, keep = run(particles), np.arange(6) % 3 > 0
@@ -352,6 +383,8 @@ def by_jet(particles, **options):
         (lambda p: in_rounds(p, max_distance=[1, 2], alpha=[0]), "have 2 and 1"),
         (lambda p: in_rounds(p, alpha=[]), "1 to 10 rounds, not 0"),
         (lambda p: in_rounds(p, alpha=[0, 11]), "alpha must be from"),
+        (lambda p: in_rounds(p, alpha=[0, 1]), "nothing for later ones"),
+        (lambda p: in_rounds(p, max_distance=[None, 1]), "nothing for later ones"),
         (lambda p: in_rounds(p, remove_ghosts=0), "True or False"),
         (lambda p: by_jet(p, area="voronoi"), "no ghosts to carry"),
         (lambda p: by_jet(p, area=ActiveArea(repeats=2)), "one set of ghosts"),
@@ -359,7 +392,10 @@ def by_jet(particles, **options):
         (lambda p: by_jet(p, algorithm="durham"), "no active area for durham"),
         (lambda p: by_jet(p, shape=np.cos), "must be a RhoShape"),
         (lambda p: by_jet(p, shape=flowing(V2[:2])), r"v\[2\] must be for the same"),
-        (lambda p: by_jet(p, shape=flowing(0.45)), "add up to 0.5"),
+        (lambda p: by_jet(p, shape={2: 0.1}), "must be a RhoShape, not dict"),
+        (lambda p: subtract_jet_constituents(p, SHAPE), "goes in shape="),
+        (lambda p: by_jet(p, shape=flowing([0, 0.45, 0])), "to 0.5 for event 1"),
+        (lambda p: area_subtracted(p, shape=flowing([0, 0, 1])), "1.05 for event 2"),
         (
             lambda p: by_jet(p, shape=flowing(psi2=[0, None, 0])),
             r"psi\[2\] is None or NaN for event 1",

@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping, Sized
 from typing import Any
 
+import awkward as ak
 import numpy as np
 
 from awkjet._arrays.inward.alignment import spread
 from awkjet._arrays.inward.particle_lists import ParticleLists
+from awkjet._arrays.inward.roles import event_lists
+from awkjet._arrays.layouts import records_in
+from awkjet._arrays.marks import are_jets
+from awkjet._arrays.tracing import is_tracing
 from awkjet._checks import check_number
 from awkjet._kernels.areas.nodes import FARTHEST
 from awkjet._kernels.compiler import Floats
@@ -19,6 +25,18 @@ from awkjet.definitions.areas import Range
 _BINNING_COST = 0.2  # in particles clustered
 _LEAST_SPAN = 0.02
 _TILE_SIZES = (0.01, 2 * np.pi)
+
+
+def whole_events(particles: Any) -> ParticleLists:
+    """Jets may be embedded among the particles, but cannot stand for them."""
+    lists = event_lists(particles)
+    if (kinds := records_in(lists.content)) and all(map(are_jets, kinds)):
+        msg = (
+            "these are jets, and each would count as one particle: pass the event's "
+            "particles, or if that is what you mean, only the jets' four momentum fields"
+        )
+        raise TypeError(msg)
+    return lists
 
 
 def check_range(name: str, low: object, high: object) -> Range:
@@ -55,7 +73,10 @@ def check_density(
     items: bool = False,
 ) -> Floats:
     """The density for each list or item, with NaN where it is None or NaN."""
-    if getattr(given, "fields", None):
+    if isinstance(given, Mapping):
+        msg = f"{name} must be numbers, not a dict or a RhoShape, which goes in shape="
+        raise TypeError(msg)
+    if isinstance(given, ak.Array | ak.Record) and given.fields:
         msg = f"{name} must be numbers, not records: pass background.{name}"
         raise TypeError(msg)
     return check_values(name, given, lists, least, items=items)
@@ -78,6 +99,12 @@ def check_values(
     name: str, given: Any, lists: ParticleLists, least: float, *, items: bool
 ) -> Floats:
     """A number for each list or item, with NaN where it is None or NaN."""
+    if is_tracing() and _cannot_be_partitioned(given):
+        msg = (
+            f"with dask-awkward, {name} must be a number or a dask-awkward array with the "
+            f"same partitions, not {type(given).__name__}"
+        )
+        raise TypeError(msg)
     if getattr(given, "fields", None):
         msg = f"{name} must be numbers, not records"
         raise TypeError(msg)
@@ -91,3 +118,12 @@ def check_values(
         msg = f"{name} must be from {least:g} to {LARGEST_MOMENTUM:g}, not {values[bad][0]:g}"
         raise ValueError(msg)
     return values
+
+
+def _cannot_be_partitioned(given: object) -> bool:
+    """While dask plans, what stands in for its arrays has a length of zero."""
+    if isinstance(given, ak.Array):
+        return len(given) > 0
+    return hasattr(given, "__dask_graph__") or (
+        isinstance(given, Sized) and np.iterable(given)
+    )

@@ -6,7 +6,6 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from awkjet._arrays.inward.roles import event_lists
 from awkjet._arrays.lazy import lazy
 from awkjet._arrays.outward import columns
 from awkjet._arrays.outward.columns import Column
@@ -16,7 +15,13 @@ from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.pileup.constituent_subtraction import subtract_in_events
 from awkjet._kernels.pileup.tiles import Survivors, Tiles, kill_soft
 from awkjet.definitions.areas import GHOST_AREAS, Range
-from awkjet.pileup.arguments import check_range, event_densities, tile_cost, tiling_of
+from awkjet.pileup.arguments import (
+    check_range,
+    event_densities,
+    tile_cost,
+    tiling_of,
+    whole_events,
+)
 from awkjet.pileup.matching import MATCHING_COST, matching_of, survivors
 from awkjet.pileup.shape import AlignedShape, RhoShape
 
@@ -60,7 +65,7 @@ def soft_killer(
     if tiling.n_rows * tiling.n_columns < 2:
         msg = "SoftKiller needs at least two tiles: make tile_size smaller"
         raise ValueError(msg)
-    lists = event_lists(particles)
+    lists = whole_events(particles)
 
     def work(batch: Batch) -> Column:
         kept = Survivors.allocate(batch.offsets)
@@ -103,7 +108,7 @@ def subtract_constituents(
     min_eta
         The lower end of the range, by default ``-max_eta``.
     max_distance
-        The largest ΔR of a pair. By default there is none.
+        The largest ΔR of a pair. By default there is none. Each round but the last needs one.
     alpha
         The power of pt, as in FastJet's contrib: twice the α of the papers.
     remove_ghosts
@@ -131,8 +136,11 @@ def subtract_constituents(
     acceptance = check_range("eta", min_eta, max_eta)
     tiling = _ghost_grid(acceptance, ghost_area)
     matching = matching_of(max_distance, alpha, acceptance)
+    if math.inf in matching.max_distance[:-1]:
+        msg = "a round without max_distance leaves nothing for later ones: give one for each round but the last"
+        raise ValueError(msg)
     rules = tiling, matching, check_flag("remove_ghosts", remove_ghosts)
-    lists = event_lists(particles)
+    lists = whole_events(particles)
     densities, aligned = event_densities(rho, lists), AlignedShape(shape, lists)
 
     def work(batch: Batch) -> Column:
