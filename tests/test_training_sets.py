@@ -102,6 +102,14 @@ def test_tensors(jets):
         awkjet.cluster(Tensor(block, device=10))  # AMD's
 
 
+@pytest.mark.parametrize("phi", [-2.5, -1, 1, 2.5])
+def test_a_jet_that_was_subtracted_away_keeps_its_constituents(phi):
+    particles = ak.zip({"pt": [[5]], "eta": 0, "phi": phi, "mass": 0})
+    jets = awkjet.cluster(particles, area="active", constituents=True)
+    found = awkjet.constituents_of(awkjet.subtract_area(jets, 100), particles)
+    assert found.pt.tolist() == [[[5]]]
+
+
 def test_constituents_from_a_stored_index(particles, tmp_path):
     jets = awkjet.cluster(particles, min_pt=100, constituents=True)
     ak.to_parquet(ak.without_field(jets, "constituents"), tmp_path / "jets.parquet")

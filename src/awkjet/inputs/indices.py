@@ -93,5 +93,6 @@ def _are_astray(jets: Any, constituents: ak.Array) -> bool:
     count = min(records.length, _JETS_TO_LOOK_AT)
     own, (offsets, members) = read(slice(0, count)), lists.read(0, count)
     x, y = (np.bincount(owners_of(offsets), p, count) for p in (members.px, members.py))
-    turn = np.angle((x + 1j * y) * (own.px - 1j * own.py))
+    # Adding zero keeps a jet without pt from having the angle of -0, which is π.
+    turn = np.angle((x + 1j * y) * (own.px - 1j * own.py) + 0.0)
     return bool(2 * np.count_nonzero(np.abs(turn) > _ASTRAY) > count)
