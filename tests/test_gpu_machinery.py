@@ -242,13 +242,19 @@ def test_nothing_of_it_is_imported_otherwise():
     assert found.strip() == b"[]"
 
 
-def test_a_kernel_for_one_worker_is_refused():
+def test_a_kernel_for_one_worker_is_refused(tmp_path, monkeypatch):
+    """By a new compiler, which must not import the scripts in the working directory."""
+    (tmp_path / "signal.py").write_text("raise SystemExit")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [x for x in sys.path if x])
+    monkeypatch.setattr(compiling, "_compilers", {})
     history = History.allocate(np.zeros(1, np.int64))
     scratch = merge_loop.Scratch.create(history.offsets, 0)
     arguments = scratch, history, exclusive.Resolution(n_jets=1), history.offsets
     signature = tuple(map(type_of, arguments))
     with pytest.raises(RuntimeError, match="its outer loop must use share"):
         compiling.code_for(exclusive.count_exclusive, signature, 32, "sm_80")
+    compiling._stop_all()
 
 
 @pytest.mark.skipif(HAS_CUPY, reason="a GPU might be found")

@@ -17,7 +17,7 @@ room = [1 << 30]  # the most bytes in one array
 
 FUNCTIONS = """
     all any arange argsort ascontiguousarray concatenate cumsum diff flatnonzero full ones
-    repeat require searchsorted where zeros
+    repeat require reshape searchsorted where zeros
 """.split()  # noqa: SIM905
 METHODS = "all any argmin astype copy fill max min ravel reshape view".split()  # noqa: SIM905
 

@@ -67,7 +67,8 @@ def _start(width: int) -> subprocess.Popen[bytes]:
         "PYTHONPATH": os.pathsep.join(map(str, sys.path)),
     }
     return subprocess.Popen(
-        [sys.executable, "-c", f"from {__name__} import serve; serve()"],
+        # With -P, no script in the working directory is taken for a module, such as signal.py.
+        [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=os.environ | settings,
