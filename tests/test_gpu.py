@@ -275,6 +275,9 @@ def test_tensors(gpu):
     groomed = awkjet.soft_drop(there[0])
     assert ak.backend(groomed) == "cuda"
     assert ak.to_backend(groomed, "cpu").tolist() == awkjet.soft_drop(block[0]).tolist()
+    one, host = (awkjet.soft_drop(x[0], constituents=True) for x in (there, block))
+    assert_same(awkjet.jet_index(one, there[0]), awkjet.jet_index(host, block[0]))
+    assert_same(awkjet.cluster(ak.Array(there)), awkjet.cluster(block))
     # As the manual has it.
     jets = awkjet.cluster(there, min_pt=1, constituents=True)
     index = ak.to_cupy(ak.flatten(awkjet.jet_index(jets, there, fill=99))).get()

@@ -60,7 +60,7 @@ def _gpu_of(values: list[Any]) -> int:
         if isinstance(value, dict):
             numbers.add(_gpu_of(list(value.values())))
         elif isinstance(value, ak.Array | ak.Record):
-            buffers = ak.to_buffers(ak.materialize(value))[2].values()
+            buffers = ak.to_buffers(_layout_of(value))[2].values()
             numbers |= {buffer.device.id for buffer in buffers}
         else:
             numbers.add(int(value.__dlpack_device__()[1]))
@@ -76,7 +76,7 @@ def _on_host(value: Any, cupy: Any, convert: _Converter) -> Any:
     if isinstance(value, dict):
         return {name: _on_host(column, cupy, convert) for name, column in value.items()}
     if isinstance(value, ak.Array | ak.Record):
-        return _moved(ak.materialize(value), np, convert)
+        return _moved(value, np, convert)
     # DLPack would refuse a tensor of torch's that needs a gradient.
     block = cupy.from_dlpack(value.detach() if hasattr(value, "detach") else value)
     layout = NumpyArray(convert(block.ravel()))
@@ -87,12 +87,15 @@ def _on_host(value: Any, cupy: Any, convert: _Converter) -> Any:
 
 
 def _moved(array: ak.Array | ak.Record, module: Any, convert: _Converter) -> Any:
-    def rebuilt(layout: Content) -> Content:
-        model = NumpyArray(module.empty(1))
-        return with_buffers(layout, lambda buffer, *_: convert(buffer), model)
-
+    model = NumpyArray(module.empty(1))
+    layout = with_buffers(_layout_of(array), lambda buffer, *_: convert(buffer), model)
     traits = {"behavior": array.behavior, "attrs": array.attrs or None}
     if isinstance(array, ak.Array):
-        return ak.Array(rebuilt(array.layout), **traits)
-    record = ak.record.Record(rebuilt(array.layout.array), array.layout.at)
-    return ak.Record(record, **traits)
+        return ak.Array(layout, **traits)
+    return ak.Record(ak.record.Record(layout, array.layout.at), **traits)
+
+
+def _layout_of(array: ak.Array | ak.Record) -> Content:
+    """Of a record, that of its array. Virtual buffers are loaded, but not stand-ins."""
+    layout = array.layout if isinstance(array, ak.Array) else array.layout.array
+    return layout.materialize() if is_resident(array) else layout
