@@ -83,7 +83,7 @@ def run(arguments: argparse.Namespace) -> bool:
         def on_gpu(given: ak.Array) -> None:
             call(given, device="cuda")
             if not is_emulated:
-                gpu.selected().synchronize()
+                gpu.arrays.cuda.Device().synchronize()
 
         found = ak.to_backend(call(resident, device="cuda"), "cpu")[-len(small) :]
         tolerance = {"rtol": 1e-12 * (label == "observables"), "atol": 0}

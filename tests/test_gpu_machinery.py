@@ -14,6 +14,7 @@ from support import events, strict_cupy
 from support.definitions import off_cylinder, on_cylinder
 from support.devices import HAS_CUPY, assert_same, check_ptx
 from support.events import WITH_TIES, WITHOUT_TIES, batch, random_events
+from support.strict_cupy import CUDADriverError, CUDARuntimeError
 
 import awkjet
 from awkjet._engine import plan
@@ -90,6 +91,8 @@ def test_too_little_memory(monkeypatch):
     monkeypatch.setattr(strict_cupy, "room", [20_000])
     with pytest.raises(awkjet.DeviceError, match="the GPU has too little memory"):
         awkjet.cluster(FEW, device="cuda")
+    with pytest.raises(awkjet.DeviceError, match="the GPU has too little memory"):
+        awkjet.padded(strict_cupy.zeros((4, 5, 4)), 1000)  # before any kernel
     assert len(awkjet.cluster(FEW)) == len(FEW)
 
 
@@ -121,10 +124,6 @@ def test_float32_is_copied_as_it_is():
     strict_cupy.copied.clear()
     awkjet.cluster(FEW, device="cuda")
     assert 16 * 200 <= strict_cupy.copied["to device"] < 18 * 200
-
-
-class NoDriver(RuntimeError):
-    pass
 
 
 @pytest.fixture
@@ -162,8 +161,9 @@ def mock_gpu(emulated, monkeypatch):
     cuda = space(
         Device=Device,
         function=space(Module=Module),
+        driver=strict_cupy,
         memory=strict_cupy,
-        runtime=space(getDeviceCount=lambda: 1, CUDARuntimeError=NoDriver),
+        runtime=space(getDeviceCount=lambda: 1, CUDARuntimeError=CUDARuntimeError),
     )
     pool = space(free_bytes=int, used_bytes=int, get_limit=int)
     monkeypatch.delenv("AWKJET_EMULATE_CUDA")
@@ -182,6 +182,21 @@ def test_the_launch_on_an_older_gpu(mock_gpu):
     assert all(b".target sm_70" in code for code in codes)
 
 
+def test_a_gpu_that_others_have_filled(mock_gpu):
+    def no_module(*_):
+        raise CUDADriverError("CUDA_ERROR_OUT_OF_MEMORY")
+
+    def no_context(_):
+        raise CUDARuntimeError("cudaErrorMemoryAllocation")
+
+    mock_gpu[0].function.Module.load = no_module
+    with pytest.raises(awkjet.DeviceError, match=r"cannot do the work .*OUT_OF_MEMORY"):
+        awkjet.cluster(FEW, device="cuda")
+    mock_gpu[0].Device.mem_info = property(no_context)
+    with pytest.raises(awkjet.DeviceError, match=r"cannot do the work .*Allocation"):
+        awkjet.cluster(FEW, device="cuda")
+
+
 def test_no_gpu(mock_gpu):
     with pytest.raises(awkjet.DeviceError, match="no GPU number 1: CuPy finds 1"):
         awkjet.cluster(FEW, device="cuda:1")
@@ -190,7 +205,7 @@ def test_no_gpu(mock_gpu):
         awkjet.cluster(FEW, device="cuda")
 
     def no_driver():
-        raise NoDriver("cudaErrorInsufficientDriver")
+        raise CUDARuntimeError("cudaErrorInsufficientDriver")
 
     mock_gpu[0].runtime.getDeviceCount = no_driver
     with pytest.raises(awkjet.DeviceError, match=r"no GPU .*InsufficientDriver"):

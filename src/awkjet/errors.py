@@ -79,4 +79,4 @@ class InvalidMomentumError(InputError):
 
 
 class DeviceError(RuntimeError):
-    """There is no GPU that can be used, or it has too little memory."""
+    """There is no GPU that can be used, it has too little memory, or CUDA reports an error."""

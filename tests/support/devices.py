@@ -30,8 +30,8 @@ class Setting(NamedTuple):
 
 
 class StrictEmulator(emulator.Emulator):
-    arrays, out_of_memory = strict_cupy.module, strict_cupy.OutOfMemoryError
-    address = devices.Gpu.address
+    arrays, _number = strict_cupy.module, 0
+    address, selected = devices.Gpu.address, devices.Gpu.selected
 
 
 def check_ptx(code):

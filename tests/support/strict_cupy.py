@@ -26,6 +26,14 @@ class OutOfMemoryError(MemoryError):
     pass
 
 
+class CUDARuntimeError(RuntimeError):
+    pass
+
+
+class CUDADriverError(RuntimeError):
+    pass
+
+
 class ndarray(np.lib.mixins.NDArrayOperatorsMixin):
     __module__ = "cupy"  # by which Awkward knows it
     __array_priority__ = 100
@@ -157,5 +165,7 @@ class Device(contextlib.nullcontext):
         self.id = number
 
 
-cuda = types.SimpleNamespace(Device=Device)
 module = sys.modules[__name__]
+cuda = types.SimpleNamespace(
+    Device=Device, driver=module, memory=module, runtime=module
+)

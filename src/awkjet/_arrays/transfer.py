@@ -13,7 +13,7 @@ from awkjet._arrays.rebuilding import with_buffers
 from awkjet._arrays.residents import HOME, is_resident, resident, stand_in
 from awkjet._checks import check_device
 from awkjet._kernels.compiler import to_host
-from awkjet._kernels.compiler.cuda.devices import import_cupy
+from awkjet._kernels.compiler.cuda.devices import import_cupy, using_gpu
 
 _Converter = Callable[[Any], Any]
 
@@ -35,7 +35,7 @@ def call_on_residents(
             **{name: _on_host(value, cupy, convert) for name, value in kwargs.items()},
         )
 
-    with cupy.cuda.Device(number):
+    with using_gpu(cupy, number):
         if device == "cpu":
             return call(to_host)
         token = HOME.set(cupy)

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import contextlib
 import dataclasses
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
@@ -24,7 +23,6 @@ from awkjet._kernels.recombination import Scheme
 from awkjet._kernels.strategies import Strategy
 from awkjet._kernels.strategies.scan import Scan
 from awkjet._kernels.strategies.tiled import Tiled
-from awkjet.errors import DeviceError
 
 T = TypeVar("T")
 
@@ -46,20 +44,9 @@ class GpuSession:
     def __init__(self, name: str) -> None:
         number = name.partition(":")[2]
         self._device = open_device(int(number) if number else None)
+        self.selected = self._device.selected
         self._free = self._device.free_bytes()
         self.chunk_cost = min(self._free // (2 * _BYTES_PER_COST), _LARGEST_CHUNK_COST)
-
-    @contextlib.contextmanager
-    def selected(self) -> Iterator[None]:
-        try:
-            with self._device.selected():
-                yield
-        except self._device.out_of_memory as error:
-            msg = (
-                f"the GPU has too little memory, with {self._free / 1e6:,.0f} MB free at the "
-                "start of the call: pass fewer events, free some, or use device='cpu'"
-            )
-            raise DeviceError(msg) from error
 
     def run(self, counts: Ints, work: Callable[[Scratch], T]) -> T:
         """Work whose kernels are launched on the GPU, for lists of these sizes."""

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import importlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 from awkjet._kernels.compiler.cuda.emulator import Emulator
@@ -13,22 +14,39 @@ from awkjet._kernels.compiler.cuda.ptx import WARPS_PER_MULTIPROCESSOR
 from awkjet.errors import DeviceError
 
 
+@contextlib.contextmanager
+def using_gpu(cupy: Any, number: int) -> Iterator[Any]:
+    """A context in which CuPy uses this GPU, and any trouble with it is a `DeviceError`."""
+    cuda = cupy.cuda
+    try:
+        with cuda.Device(number) as device:
+            yield device
+    except cuda.memory.OutOfMemoryError as error:
+        msg = (
+            f"the GPU has too little memory ({error}): pass fewer events, free some, "
+            "or use device='cpu'"
+        )
+        raise DeviceError(msg) from error
+    # As when other processes leave no memory even to start with, or have the GPU to themselves.
+    except (cuda.runtime.CUDARuntimeError, cuda.driver.CUDADriverError) as error:
+        msg = f"GPU number {number} cannot do the work ({error})"
+        raise DeviceError(msg) from error
+
+
 class Gpu:
     def __init__(self, cupy: Any, number: int) -> None:
         self.arrays, self._number = cupy, number
-        self.out_of_memory: type[Exception] = cupy.cuda.memory.OutOfMemoryError
-        device = self.selected()
-        capability = int(device.compute_capability)
+        with self.selected() as device:
+            capability = int(device.compute_capability)
+            n_multiprocessors = int(device.attributes["MultiProcessorCount"])
         if capability < 70:
             msg = f"the GPU's compute capability is {capability / 10}, but must be at least 7.0"
             raise DeviceError(msg)
         self.architecture = "sm_80" if capability >= 80 else "sm_70"
-        n_multiprocessors = int(device.attributes["MultiProcessorCount"])
         self.n_warps = WARPS_PER_MULTIPROCESSOR * n_multiprocessors
 
     def selected(self) -> Any:
-        """A context in which CuPy uses this GPU."""
-        return self.arrays.cuda.Device(self._number)
+        return using_gpu(self.arrays, self._number)
 
     def free_bytes(self) -> int:
         """With what CuPy holds for reuse, and within any limit that the user has set there."""

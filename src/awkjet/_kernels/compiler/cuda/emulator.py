@@ -191,7 +191,6 @@ class Emulator:
     arrays: Any = np
     architecture = ARCHITECTURE
     n_warps = 3
-    out_of_memory: type[Exception] = MemoryError
     selected = contextlib.nullcontext
 
     def __init__(self) -> None:
