@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tracemalloc
 import types
 
 import awkward as ak
@@ -94,6 +95,22 @@ def test_too_little_memory(monkeypatch):
     with pytest.raises(awkjet.DeviceError, match="the GPU has too little memory"):
         awkjet.padded(strict_cupy.zeros((4, 5, 4)), 1000)  # before any kernel
     assert len(awkjet.cluster(FEW)) == len(FEW)
+
+
+@pytest.mark.usefixtures("emulated")
+def test_many_observables_fit_in_the_free_memory(monkeypatch):
+    lists, free = events.stored("dijet")[:48, :40], 4_000_000
+    groomers = ["", "soft_drop_", "trim_", "prune_", "filter_", "recursive_soft_drop_"]
+    names = [x + name for x in groomers for name in ("sqrt_d12", "width", "n_SD")]
+    awkjet.observables(lists[:1], names, device="cuda")  # which loads the kernels
+    monkeypatch.setattr(emulator.Emulator, "free_bytes", lambda _: free)
+    tracemalloc.start()
+    try:
+        awkjet.observables(lists, names, device="cuda")
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 0.75 * free  # what a chunk and the scratch may take together
 
 
 def test_particles_stay_on_the_gpu(emulated):

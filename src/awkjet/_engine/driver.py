@@ -138,7 +138,8 @@ class Driver:
     """Lists that have been shared out. With a plan, every batch comes with its history.
 
     ``cost`` is that of each list besides the plan's, in units of one particle's clustering.
-    Without ``clusters``, the plan gives only its limits and its cost.
+    Without ``clusters``, the plan gives only its limits and its cost. ``n_copies`` bounds how
+    many histories and sets of particles a batch holds at once, which a GPU needs room for.
     """
 
     def __init__(
@@ -150,13 +151,14 @@ class Driver:
         *,
         clusters: bool = True,
         device: object = None,
+        n_copies: int = 2,
     ) -> None:
         self.lists = lists
         self._plan = plan if clusters else None
         if plan:
             cost = cost + plan.cost(lists.counts)
         total = float(np.add.reduce(cost))
-        self._session = _session_on(device, len(cost))
+        self._session = _session_on(device, len(cost), n_copies)
         self._kept: dict[Chunk, History] = {}
         if total < LEAST_CHUNK_COST and not self._session:
             # No limit is near, and no thread would pay.
@@ -217,10 +219,10 @@ class Driver:
         return map_chunks(on_chunk, self._chunks, self._threads)
 
 
-def _session_on(device: object, n_lists: int) -> GpuSession | None:
+def _session_on(device: object, n_lists: int, n_copies: int) -> GpuSession | None:
     name = check_device(device)
     # Dask plans with empty arrays, perhaps on a machine that has no GPU.
     if name in (None, "cpu") or is_tracing():
         return None
-    session: GpuSession = _gpu().GpuSession(name)
+    session: GpuSession = _gpu().GpuSession(name, n_copies)
     return session if n_lists else None

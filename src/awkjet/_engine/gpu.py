@@ -31,7 +31,8 @@ MOST_ON_GPU = (
 )
 # Enough for each warp to get many lists, which evens out their sizes.
 _LARGEST_CHUNK_COST = 1 << 24
-_BYTES_PER_COST = 1024  # enough for the several reclusterings of `observables`
+_BYTES_PER_COST = 1024
+_BYTES_PER_COPY = 128  # of a particle, in a history or in what a groomer has left
 _SHORT_SIZES = (
     64,
     128,
@@ -41,12 +42,13 @@ _SHORT_SIZES = (
 class GpuSession:
     """One call's use of a GPU. Half of the free memory is for a chunk, and a quarter is scratch."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, n_copies: int) -> None:
         number = name.partition(":")[2]
         self._device = open_device(int(number) if number else None)
         self.selected = self._device.selected
         self._free = self._device.free_bytes()
-        self.chunk_cost = min(self._free // (2 * _BYTES_PER_COST), _LARGEST_CHUNK_COST)
+        size = max(_BYTES_PER_COST, _BYTES_PER_COPY * n_copies)
+        self.chunk_cost = min(self._free // (2 * size), _LARGEST_CHUNK_COST)
 
     def run(self, counts: Ints, work: Callable[[Scratch], T]) -> T:
         """Work whose kernels are launched on the GPU, for lists of these sizes."""

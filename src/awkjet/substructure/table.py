@@ -78,7 +78,8 @@ def observables(
     cost = lists.counts + 2
     for task in tasks:
         cost = np.maximum(cost, task.cost_besides_plan(lists))
-    for plan in {task.plan for task in tasks if task.plan}:
+    plans = {task.plan for task in tasks if task.plan}
+    for plan in plans:
         cost = np.maximum(cost, plan.cost(lists.counts))
         for limit, reason in plan.limits:
             lists.refuse_above(limit, reason)
@@ -98,7 +99,11 @@ def observables(
                 fields[name] = np.where(np.isnan(values) | is_missing, fill, values)
         return columns.records(fields)
 
-    table = Driver(lists, threads, cost=cost, device=device).run(work)
+    # The lists are kept whole and as each groomer leaves them, each with its reclusterings.
+    n_copies = (1 + sum(bool(task.select) for task in tasks)) * (1 + len(plans))
+    table = Driver(lists, threads, cost=cost, device=device, n_copies=n_copies).run(
+        work
+    )
     return table if lists.is_one_list else _without_missing_rows(table, fill)
 
 
