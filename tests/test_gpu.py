@@ -64,7 +64,7 @@ def check(function, particles, *args, tolerance=0.0, **kwargs):
         {"algorithm": "kt", "R": 0.7, "n_jets": 3},
         {"algorithm": "kt", "R": 0.7, "dcut": 0},
         {"algorithm": "cambridge", "R": 0.8, "dcut": 0.3},
-        {"algorithm": "genkt", "p": 0.5, "strategy": "tiled"},
+        {"algorithm": "genkt", "p": 0.5, "strategy": " Tiled"},
     ],
     ids=str,
 )

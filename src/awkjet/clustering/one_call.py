@@ -13,6 +13,7 @@ from awkjet._arrays.lazy import lazy
 from awkjet._arrays.outward import columns
 from awkjet._arrays.outward.columns import Column
 from awkjet._arrays.residents import takes_residents
+from awkjet._checks import check_choice
 from awkjet._engine.areas import AreaMethod, area_method
 from awkjet._engine.association import Association
 from awkjet._engine.driver import Batch, Driver, refuse_on_gpu
@@ -21,6 +22,7 @@ from awkjet._engine.flavour_inputs import fields_for
 from awkjet._engine.photons import Photons
 from awkjet._engine.plan import plan_for
 from awkjet._engine.selections import JetRequest, jet_records, resolution_of
+from awkjet._engine.strategies import STRATEGIES
 from awkjet.definitions import Cone, Definition, definition
 from awkjet.definitions.areas import Area, area_definition
 from awkjet.definitions.flavour import CMP, Flavour
@@ -146,7 +148,8 @@ def cluster(
         }
         unserved = {name: x is not None for name, x in extras_asked.items()}
         unserved[chosen.name] = isinstance(chosen, Cone)
-        unserved[f"strategy {strategy!r}"] = strategy.lower() not in ("auto", "tiled")
+        strategy = check_choice("strategy", strategy, STRATEGIES)
+        unserved[f"strategy {strategy!r}"] = strategy not in ("auto", "tiled")
         refuse_on_gpu(device, unserved)
     methods = [] if area is None else [area_method(chosen, area_definition(area))]
     flavouring, further = None, []
