@@ -187,6 +187,16 @@ def test_jet_index_refuses_what_does_not_match():
         awkjet.jet_index(awkjet.cluster(EE[:5]), EE[:5])
 
 
+def test_jet_index_leaves_out_masked_constituents():
+    particles = EE[:5]
+    jets = awkjet.cluster(particles, constituents=True)
+    expected = ak.mask(awkjet.jet_index(jets, particles), particles.E > 1)
+    is_hard = jets.constituents.E > 1
+    for name in ("constituent_index", "constituents"):
+        jets[name] = ak.mask(jets[name], is_hard)
+    assert awkjet.jet_index(jets, particles).tolist() == expected.tolist()
+
+
 def test_jet_index_tells_indices_into_constituents_from_those_into_events():
     particles = ak.zip(
         {"pt": [[10.0, 1, 50, 5]], "eta": [[0, 0.1, 2, 2.1]], "phi": 0, "mass": 0}

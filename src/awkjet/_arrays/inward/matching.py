@@ -92,10 +92,11 @@ class Memberships:
             return False
         has_any = (self._counts[rows] > 0) & (theirs.counts[rows] > 0)
         rows, numbers = rows[has_any], numbers[has_any]
-        index = self._read(self._starts[rows] + self._counts[rows] - 1)[0]
+        index, present = self._read(self._starts[rows] + self._counts[rows] - 1)
         found = ours.read_at(placed(ours.starts[numbers]) + index)
         expected = theirs.read_at(theirs.starts[rows] + theirs.counts[rows] - 1)
-        return bool((abs(_bearing(found) - _bearing(expected)) <= 1e-5).all())
+        agree = abs(_bearing(found) - _bearing(expected)) <= 1e-5
+        return bool((agree if present is None else agree[present]).all())
 
 
 def _are_indices(layout: Content) -> bool:
