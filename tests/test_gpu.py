@@ -280,7 +280,7 @@ def test_tensors(gpu):
     assert_same(awkjet.cluster(ak.Array(there)), awkjet.cluster(block))
     # As the manual has it.
     jets = awkjet.cluster(there, min_pt=1, constituents=True)
-    index = ak.to_cupy(ak.flatten(awkjet.jet_index(jets, there, fill=99))).get()
+    index = ak.flatten(awkjet.jet_index(jets, there, fill=99)).layout.data.get()
     host = awkjet.jet_index(awkjet.cluster(block, min_pt=1, constituents=True), block)
     assert index.tolist() == ak.fill_none(ak.flatten(host), 99).tolist()
 
@@ -294,7 +294,7 @@ def test_the_manuals_gradients(device):
         pytest.skip("torch has no GPU, or there is no CuPy")
     page, names = (
         (events.ROOT / "docs/gpu.md").read_text("utf-8"),
-        {"ak": ak, "awkjet": awkjet},
+        {"ak": ak, "awkjet": awkjet, "torch": torch},
     )
     exec(re.search(r"def jet_momenta.*?(?=```)", page, re.DOTALL)[0], names)  # noqa: S102
     random = np.random.default_rng(3)
