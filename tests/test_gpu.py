@@ -64,7 +64,7 @@ def check(function, particles, *args, tolerance=0.0, **kwargs):
         {"algorithm": "kt", "R": 0.7, "n_jets": 3},
         {"algorithm": "kt", "R": 0.7, "dcut": 0},
         {"algorithm": "cambridge", "R": 0.8, "dcut": 0.3},
-        {"algorithm": "genkt", "p": 0.5, "strategy": "tiled"},
+        {"algorithm": "genkt", "p": 0.5, "strategy": " Tiled"},
     ],
     ids=str,
 )
@@ -275,9 +275,12 @@ def test_tensors(gpu):
     groomed = awkjet.soft_drop(there[0])
     assert ak.backend(groomed) == "cuda"
     assert ak.to_backend(groomed, "cpu").tolist() == awkjet.soft_drop(block[0]).tolist()
+    one, host = (awkjet.soft_drop(x[0], constituents=True) for x in (there, block))
+    assert_same(awkjet.jet_index(one, there[0]), awkjet.jet_index(host, block[0]))
+    assert_same(awkjet.cluster(ak.Array(there)), awkjet.cluster(block))
     # As the manual has it.
     jets = awkjet.cluster(there, min_pt=1, constituents=True)
-    index = ak.to_cupy(ak.flatten(awkjet.jet_index(jets, there, fill=99))).get()
+    index = ak.flatten(awkjet.jet_index(jets, there, fill=99)).layout.data.get()
     host = awkjet.jet_index(awkjet.cluster(block, min_pt=1, constituents=True), block)
     assert index.tolist() == ak.fill_none(ak.flatten(host), 99).tolist()
 
@@ -291,7 +294,7 @@ def test_the_manuals_gradients(device):
         pytest.skip("torch has no GPU, or there is no CuPy")
     page, names = (
         (events.ROOT / "docs/gpu.md").read_text("utf-8"),
-        {"ak": ak, "awkjet": awkjet},
+        {"ak": ak, "awkjet": awkjet, "torch": torch},
     )
     exec(re.search(r"def jet_momenta.*?(?=```)", page, re.DOTALL)[0], names)  # noqa: S102
     random = np.random.default_rng(3)

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tracemalloc
 import types
 
 import awkward as ak
@@ -14,6 +15,7 @@ from support import events, strict_cupy
 from support.definitions import off_cylinder, on_cylinder
 from support.devices import HAS_CUPY, assert_same, check_ptx
 from support.events import WITH_TIES, WITHOUT_TIES, batch, random_events
+from support.strict_cupy import CUDADriverError, CUDARuntimeError
 
 import awkjet
 from awkjet._engine import plan
@@ -90,7 +92,25 @@ def test_too_little_memory(monkeypatch):
     monkeypatch.setattr(strict_cupy, "room", [20_000])
     with pytest.raises(awkjet.DeviceError, match="the GPU has too little memory"):
         awkjet.cluster(FEW, device="cuda")
+    with pytest.raises(awkjet.DeviceError, match="the GPU has too little memory"):
+        awkjet.padded(strict_cupy.zeros((4, 5, 4)), 1000)  # before any kernel
     assert len(awkjet.cluster(FEW)) == len(FEW)
+
+
+@pytest.mark.usefixtures("emulated")
+def test_many_observables_fit_in_the_free_memory(monkeypatch):
+    lists, free = events.stored("dijet")[:48, :40], 4_000_000
+    groomers = ["", "soft_drop_", "trim_", "prune_", "filter_", "recursive_soft_drop_"]
+    names = [x + name for x in groomers for name in ("sqrt_d12", "width", "n_SD")]
+    awkjet.observables(lists[:1], names, device="cuda")  # which loads the kernels
+    monkeypatch.setattr(emulator.Emulator, "free_bytes", lambda _: free)
+    tracemalloc.start()
+    try:
+        awkjet.observables(lists, names, device="cuda")
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 0.75 * free  # what a chunk and the scratch may take together
 
 
 def test_particles_stay_on_the_gpu(emulated):
@@ -121,10 +141,6 @@ def test_float32_is_copied_as_it_is():
     strict_cupy.copied.clear()
     awkjet.cluster(FEW, device="cuda")
     assert 16 * 200 <= strict_cupy.copied["to device"] < 18 * 200
-
-
-class NoDriver(RuntimeError):
-    pass
 
 
 @pytest.fixture
@@ -162,8 +178,9 @@ def mock_gpu(emulated, monkeypatch):
     cuda = space(
         Device=Device,
         function=space(Module=Module),
+        driver=strict_cupy,
         memory=strict_cupy,
-        runtime=space(getDeviceCount=lambda: 1, CUDARuntimeError=NoDriver),
+        runtime=space(getDeviceCount=lambda: 1, CUDARuntimeError=CUDARuntimeError),
     )
     pool = space(free_bytes=int, used_bytes=int, get_limit=int)
     monkeypatch.delenv("AWKJET_EMULATE_CUDA")
@@ -182,6 +199,21 @@ def test_the_launch_on_an_older_gpu(mock_gpu):
     assert all(b".target sm_70" in code for code in codes)
 
 
+def test_a_gpu_that_others_have_filled(mock_gpu):
+    def no_module(*_):
+        raise CUDADriverError("CUDA_ERROR_OUT_OF_MEMORY")
+
+    def no_context(_):
+        raise CUDARuntimeError("cudaErrorMemoryAllocation")
+
+    mock_gpu[0].function.Module.load = no_module
+    with pytest.raises(awkjet.DeviceError, match=r"cannot do the work .*OUT_OF_MEMORY"):
+        awkjet.cluster(FEW, device="cuda")
+    mock_gpu[0].Device.mem_info = property(no_context)
+    with pytest.raises(awkjet.DeviceError, match=r"cannot do the work .*Allocation"):
+        awkjet.cluster(FEW, device="cuda")
+
+
 def test_no_gpu(mock_gpu):
     with pytest.raises(awkjet.DeviceError, match="no GPU number 1: CuPy finds 1"):
         awkjet.cluster(FEW, device="cuda:1")
@@ -190,7 +222,7 @@ def test_no_gpu(mock_gpu):
         awkjet.cluster(FEW, device="cuda")
 
     def no_driver():
-        raise NoDriver("cudaErrorInsufficientDriver")
+        raise CUDARuntimeError("cudaErrorInsufficientDriver")
 
     mock_gpu[0].runtime.getDeviceCount = no_driver
     with pytest.raises(awkjet.DeviceError, match=r"no GPU .*InsufficientDriver"):
@@ -242,13 +274,19 @@ def test_nothing_of_it_is_imported_otherwise():
     assert found.strip() == b"[]"
 
 
-def test_a_kernel_for_one_worker_is_refused():
+def test_a_kernel_for_one_worker_is_refused(tmp_path, monkeypatch):
+    """By a new compiler, which must not import the scripts in the working directory."""
+    (tmp_path / "signal.py").write_text("raise SystemExit")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [x for x in sys.path if x])
+    monkeypatch.setattr(compiling, "_compilers", {})
     history = History.allocate(np.zeros(1, np.int64))
     scratch = merge_loop.Scratch.create(history.offsets, 0)
     arguments = scratch, history, exclusive.Resolution(n_jets=1), history.offsets
     signature = tuple(map(type_of, arguments))
     with pytest.raises(RuntimeError, match="its outer loop must use share"):
         compiling.code_for(exclusive.count_exclusive, signature, 32, "sm_80")
+    compiling._stop_all()
 
 
 @pytest.mark.skipif(HAS_CUPY, reason="a GPU might be found")

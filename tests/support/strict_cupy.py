@@ -17,12 +17,20 @@ room = [1 << 30]  # the most bytes in one array
 
 FUNCTIONS = """
     all any arange argsort ascontiguousarray concatenate cumsum diff flatnonzero full ones
-    repeat require searchsorted where zeros
+    repeat require reshape searchsorted where zeros
 """.split()  # noqa: SIM905
 METHODS = "all any argmin astype copy fill max min ravel reshape view".split()  # noqa: SIM905
 
 
 class OutOfMemoryError(MemoryError):
+    pass
+
+
+class CUDARuntimeError(RuntimeError):
+    pass
+
+
+class CUDADriverError(RuntimeError):
     pass
 
 
@@ -157,5 +165,7 @@ class Device(contextlib.nullcontext):
         self.id = number
 
 
-cuda = types.SimpleNamespace(Device=Device)
 module = sys.modules[__name__]
+cuda = types.SimpleNamespace(
+    Device=Device, driver=module, memory=module, runtime=module
+)

@@ -13,7 +13,7 @@ from awkjet._arrays.rebuilding import with_buffers
 from awkjet._arrays.residents import HOME, is_resident, resident, stand_in
 from awkjet._checks import check_device
 from awkjet._kernels.compiler import to_host
-from awkjet._kernels.compiler.cuda.devices import import_cupy
+from awkjet._kernels.compiler.cuda.devices import import_cupy, using_gpu
 
 _Converter = Callable[[Any], Any]
 
@@ -35,7 +35,7 @@ def call_on_residents(
             **{name: _on_host(value, cupy, convert) for name, value in kwargs.items()},
         )
 
-    with cupy.cuda.Device(number):
+    with using_gpu(cupy, number):
         if device == "cpu":
             return call(to_host)
         token = HOME.set(cupy)
@@ -60,7 +60,7 @@ def _gpu_of(values: list[Any]) -> int:
         if isinstance(value, dict):
             numbers.add(_gpu_of(list(value.values())))
         elif isinstance(value, ak.Array | ak.Record):
-            buffers = ak.to_buffers(ak.materialize(value))[2].values()
+            buffers = ak.to_buffers(_layout_of(value))[2].values()
             numbers |= {buffer.device.id for buffer in buffers}
         else:
             numbers.add(int(value.__dlpack_device__()[1]))
@@ -76,7 +76,7 @@ def _on_host(value: Any, cupy: Any, convert: _Converter) -> Any:
     if isinstance(value, dict):
         return {name: _on_host(column, cupy, convert) for name, column in value.items()}
     if isinstance(value, ak.Array | ak.Record):
-        return _moved(ak.materialize(value), np, convert)
+        return _moved(value, np, convert)
     # DLPack would refuse a tensor of torch's that needs a gradient.
     block = cupy.from_dlpack(value.detach() if hasattr(value, "detach") else value)
     layout = NumpyArray(convert(block.ravel()))
@@ -87,12 +87,15 @@ def _on_host(value: Any, cupy: Any, convert: _Converter) -> Any:
 
 
 def _moved(array: ak.Array | ak.Record, module: Any, convert: _Converter) -> Any:
-    def rebuilt(layout: Content) -> Content:
-        model = NumpyArray(module.empty(1))
-        return with_buffers(layout, lambda buffer, *_: convert(buffer), model)
-
+    model = NumpyArray(module.empty(1))
+    layout = with_buffers(_layout_of(array), lambda buffer, *_: convert(buffer), model)
     traits = {"behavior": array.behavior, "attrs": array.attrs or None}
     if isinstance(array, ak.Array):
-        return ak.Array(rebuilt(array.layout), **traits)
-    record = ak.record.Record(rebuilt(array.layout.array), array.layout.at)
-    return ak.Record(record, **traits)
+        return ak.Array(layout, **traits)
+    return ak.Record(ak.record.Record(layout, array.layout.at), **traits)
+
+
+def _layout_of(array: ak.Array | ak.Record) -> Content:
+    """Of a record, that of its array. Virtual buffers are loaded, but not stand-ins."""
+    layout = array.layout if isinstance(array, ak.Array) else array.layout.array
+    return layout.materialize() if is_resident(array) else layout
