@@ -416,3 +416,14 @@ def by_jet(particles, **options):
 def test_bad_arguments(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call(sample("dijet")[:3])
+
+
+def test_jet_index_of_subtracted_jets():
+    """Their constituents have lost their masses, and with that their polar angles."""
+    event = {"pt": [[9.0, 3.0]], "eta": [[0.7, 0.6]], "phi": 1.0, "mass": 0.94}
+    particles = ak.zip(event)
+    jets = awkjet.subtract_jet_constituents(particles, 1.0)
+    assert awkjet.jet_index(jets, particles).tolist() == [[0, 0]]
+    jets = ak.zip({"constituent_index": jets.constituent_index - 1}, depth_limit=2)
+    with pytest.raises(ValueError, match="clustered from other particles"):
+        awkjet.jet_index(jets, particles)

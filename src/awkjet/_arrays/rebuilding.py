@@ -28,46 +28,37 @@ _LENGTHS = {
 
 
 def with_buffers(
-    layout: Content,
-    convert: _Converter,
-    model: Content,
-    above: tuple[Any, ...] = (),
-    in_record: bool = False,
+    layout: Content, convert: _Converter, backend: Any, length: Any = None
 ) -> Content:
-    """The same nodes around other buffers, with the backend of ``model``.
+    """The same nodes around other buffers. A ``length`` replaces any that nodes hold themselves."""
 
-    They get its length too, unless it has items.
-    """
-    if layout.is_numpy and layout.data.ndim > 1:
-        layout = layout.to_RegularArray()
-    if layout.is_unknown:
-        return contents.EmptyArray(backend=model.backend)
-    if layout.is_numpy:
-        data = convert(layout.data, "data", above, in_record)
-        return contents.NumpyArray(data, parameters=layout.parameters)
+    def rebuilt(node: Content, above: tuple[Any, ...], in_record: bool) -> Content:
+        if node.is_numpy and node.data.ndim > 1:
+            node = node.to_RegularArray()
+        if node.is_unknown:
+            return contents.EmptyArray(backend=backend)
+        if node.is_numpy:
+            data = convert(node.data, "data", above, in_record)
+            return contents.NumpyArray(data, parameters=node.parameters)
 
-    indices = {name: getattr(layout, name) for name in _INDICES.get(type(layout), ())}
-    parts: dict[str, Any] = {
-        name: type(index)(convert(index.data, name, above, in_record))
-        for name, index in indices.items()
-    }
-    if type(layout) in _LENGTHS:
-        keeps_length = model.backend.nplike.known_data and model.length
-        parts[_LENGTHS[type(layout)]] = (layout if keeps_length else model).length
-    above = (*above, *(index.data for index in indices.values()))
-    in_record = in_record or layout.is_record
-    if layout.is_record or layout.is_union:
-        parts["contents"] = [
-            with_buffers(content, convert, model, above, in_record)
-            for content in layout.contents
-        ]
-    else:
-        parts["content"] = with_buffers(
-            layout.content, convert, model, above, in_record
-        )
-    if layout.is_record:  # its copy() would keep the backend
-        fields = None if layout.is_tuple else layout.fields
-        return contents.RecordArray(
-            fields=fields, parameters=layout.parameters, backend=model.backend, **parts
-        )
-    return layout.copy(**parts)
+        indices = {name: getattr(node, name) for name in _INDICES.get(type(node), ())}
+        parts: dict[str, Any] = {
+            name: type(index)(convert(index.data, name, above, in_record))
+            for name, index in indices.items()
+        }
+        if type(node) in _LENGTHS:
+            parts[_LENGTHS[type(node)]] = node.length if length is None else length
+        above = (*above, *(index.data for index in indices.values()))
+        in_record = in_record or node.is_record
+        if node.is_record or node.is_union:
+            parts["contents"] = [rebuilt(x, above, in_record) for x in node.contents]
+        else:
+            parts["content"] = rebuilt(node.content, above, in_record)
+        if node.is_record:  # its copy() would keep the backend
+            fields = None if node.is_tuple else node.fields
+            return contents.RecordArray(
+                fields=fields, parameters=node.parameters, backend=backend, **parts
+            )
+        return node.copy(**parts)
+
+    return rebuilt(layout, (), False)

@@ -60,10 +60,17 @@ class StandIns:
         self.originals: dict[str, Any] = {}
 
     def replace(self, tracer: ak.Array) -> ak.Array:
-        return like(with_buffers(tracer.layout, self._virtual, _EMPTY), tracer)
+        return like(
+            with_buffers(tracer.layout, self._virtual, _EMPTY.backend, 0), tracer
+        )
 
     def restore(self, result: ak.Array) -> ak.Array:
-        return like(with_buffers(result.layout, self._tracer, _UNKNOWN), result)
+        return like(
+            with_buffers(
+                result.layout, self._tracer, _UNKNOWN.backend, _UNKNOWN.length
+            ),
+            result,
+        )
 
     def _virtual(
         self, buffer: Any, name: str, above: tuple[Any, ...], in_record: bool

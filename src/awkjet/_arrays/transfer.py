@@ -87,8 +87,10 @@ def _on_host(value: Any, cupy: Any, convert: _Converter) -> Any:
 
 
 def _moved(array: ak.Array | ak.Record, module: Any, convert: _Converter) -> Any:
-    model = NumpyArray(module.empty(1))
-    layout = with_buffers(_layout_of(array), lambda buffer, *_: convert(buffer), model)
+    backend = NumpyArray(module.empty(0)).backend
+    layout = with_buffers(
+        _layout_of(array), lambda buffer, *_: convert(buffer), backend
+    )
     traits = {"behavior": array.behavior, "attrs": array.attrs or None}
     if isinstance(array, ak.Array):
         return ak.Array(layout, **traits)

@@ -34,7 +34,7 @@ from awkjet._kernels.kinematics import Particles
 from awkjet.errors import Argument, InputError
 
 if TYPE_CHECKING:
-    from awkjet._engine.gpu import GpuSession
+    from awkjet._engine.gpu import GpuRunner
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -158,9 +158,9 @@ class Driver:
         if plan:
             cost = cost + plan.cost(lists.counts)
         total = float(np.add.reduce(cost))
-        self._session = _session_on(device, len(cost), n_copies)
+        self._runner = _runner_on(device, len(cost), n_copies)
         self._kept: dict[Chunk, History] = {}
-        if total < LEAST_CHUNK_COST and not self._session:
+        if total < LEAST_CHUNK_COST and not self._runner:
             # No limit is near, and no thread would pay.
             self._threads = thread_count(1 if threads is None else threads)
             self._chunks = [Chunk(0, len(cost), total)]
@@ -168,11 +168,11 @@ class Driver:
         for limit, reason in plan.limits if plan else ():
             lists.refuse_above(limit, reason)
         self._threads = thread_count(threads)
-        if self._session:
+        if self._runner:
             most = _gpu().MOST_ON_GPU
             lists.refuse_above(most, f"the limit on a GPU is {most:,}")
             cost = np.maximum(cost, lists.counts + 2)  # which bounds the memory too
-            self._chunks = split_by_cost(cost, 1, self._session.chunk_cost)
+            self._chunks = split_by_cost(cost, 1, self._runner.chunk_cost)
         else:
             self._chunks = split_by_cost(cost, self._threads)
 
@@ -188,8 +188,8 @@ class Driver:
     def run_flat(self, work: Work) -> Content:
         """The results of all batches in a row."""
         costs = (chunk.cost for chunk in self._chunks)
-        if self._session:
-            with self._session.selected():
+        if self._runner:
+            with self._runner.selected():
                 return join(self._map(work), costs)
         if len(self._chunks) == 1:
             (only,) = self._map(work)
@@ -208,9 +208,9 @@ class Driver:
                 )
             return work(batch)
 
-        if session := self._session:
+        if runner := self._runner:
             return (
-                session.run(
+                runner.run(
                     self.lists.counts[chunk.start : chunk.stop],
                     functools.partial(on_chunk, chunk=chunk),
                 )
@@ -219,10 +219,10 @@ class Driver:
         return map_chunks(on_chunk, self._chunks, self._threads)
 
 
-def _session_on(device: object, n_lists: int, n_copies: int) -> GpuSession | None:
+def _runner_on(device: object, n_lists: int, n_copies: int) -> GpuRunner | None:
     name = check_device(device)
     # Dask plans with empty arrays, perhaps on a machine that has no GPU.
     if name in (None, "cpu") or is_tracing():
         return None
-    session: GpuSession = _gpu().GpuSession(name, n_copies)
-    return session if n_lists else None
+    runner: GpuRunner = _gpu().GpuRunner(name, n_copies)
+    return runner if n_lists else None

@@ -26,20 +26,17 @@ from awkjet._kernels.strategies.tiled import Tiled
 
 T = TypeVar("T")
 
-MOST_ON_GPU = (
-    200_000  # particles in a list: one warp takes it, and cannot be interrupted
-)
+# Particles in a list. One warp takes it, and cannot be interrupted.
+MOST_ON_GPU = 200_000
 # Enough for each warp to get many lists, which evens out their sizes.
 _LARGEST_CHUNK_COST = 1 << 24
 _BYTES_PER_COST = 1024
 _BYTES_PER_COPY = 128  # of a particle, in a history or in what a groomer has left
-_SHORT_SIZES = (
-    64,
-    128,
-)  # shared memory for the longest would leave room for fewer warps
+# Shorter lists are launched by themselves: with less shared memory, more warps fit.
+_SHORT_SIZES = (64, 128)
 
 
-class GpuSession:
+class GpuRunner:
     """One call's use of a GPU. Half of the free memory is for a chunk, and a quarter is scratch."""
 
     def __init__(self, name: str, n_copies: int) -> None:

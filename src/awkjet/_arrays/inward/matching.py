@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import awkward as ak
@@ -12,7 +13,7 @@ from awkjet._arrays.inward.alignment import Pairs, pair_up
 from awkjet._arrays.inward.normalise import in_a_list
 from awkjet._arrays.inward.particle_lists import ParticleLists, starts_and_counts
 from awkjet._arrays.inward.readers import number_reader
-from awkjet._arrays.layouts import offsets_of, owners_of, positions
+from awkjet._arrays.layouts import Mask, offsets_of, owners_of, positions
 from awkjet._arrays.residents import HOME
 from awkjet._arrays.structure import Structure
 from awkjet._kernels.compiler import Floats, Ints, placed, xp
@@ -67,7 +68,8 @@ class Memberships:
         at_home, owner = HOME.get().asarray, owners_of(placed(members))
         index, present = self._read(positions(at_home(starts), at_home(members)))
         sizes = placed(self._lists.counts[numbers])[owner]
-        if (index >= sizes).any() or not self._are_drawn_from(rows, numbers):
+        is_outside = (index < 0) | (index >= sizes)
+        if is_outside.any() or not self._are_drawn_from(rows, numbers):
             msg = (
                 "the jets were clustered from other particles than these: pass the very lists "
                 "that were clustered or groomed, which may be jets.constituents"
@@ -95,7 +97,7 @@ class Memberships:
         index, present = self._read(self._starts[rows] + self._counts[rows] - 1)
         found = ours.read_at(placed(ours.starts[numbers]) + index)
         expected = theirs.read_at(theirs.starts[rows] + theirs.counts[rows] - 1)
-        agree = abs(_bearing(found) - _bearing(expected)) <= 1e-5
+        agree = _point_alike(found, expected)
         return bool((agree if present is None else agree[present]).all())
 
 
@@ -103,10 +105,18 @@ def _are_indices(layout: Content) -> bool:
     return bool(layout.is_list and layout.content.purelist_depth == 1)
 
 
-def _bearing(p: Particles) -> Floats:
-    """One number that changes smoothly with the direction."""
-    size = np.sqrt(p.px**2 + p.py**2 + p.pz**2)
-    return (p.px + np.e * p.py + np.pi * p.pz) / np.where(size > 0, size, 1.0)
+def _point_alike(a: Particles, b: Particles) -> Mask:
+    """Subtraction keeps φ and the rapidity, but not the mass, and so changes the polar angle."""
+
+    def agree(
+        part: Callable[[Particles], Floats], size: Callable[[Particles], Floats]
+    ) -> Mask:
+        x, y = (part(p) / np.where(size(p) != 0, size(p), 1.0) for p in (a, b))
+        return abs(x - y) <= 1e-5
+
+    in_phi = agree(lambda p: p.px + np.e * p.py, lambda p: np.hypot(p.px, p.py))
+    in_angle = agree(lambda p: p.pz, lambda p: np.sqrt(p.px**2 + p.py**2 + p.pz**2))
+    return in_phi & (in_angle | agree(lambda p: p.pz, lambda p: p.E))
 
 
 def _by_list(lists: ParticleLists, values: Any) -> Pairs:

@@ -86,9 +86,7 @@ def _inline_into(name: str, module: Any) -> None:
     machine = binding.Target.from_default_triple().create_target_machine()
     options = binding.create_pipeline_tuning_options(speed_level=0)
     passes = binding.create_pass_builder(machine, options)
-    passes.getModulePassManager().run(
-        module, passes
-    )  # which at this level only inlines
+    passes.getModulePassManager().run(module, passes)  # at level 0, it only inlines
 
 
 def _without_placeholders(code: str) -> str:
