@@ -50,7 +50,8 @@ def test_lazy_result_equals_the_eager_one(name, particles, eager):
 
     assert isinstance(result, dak.Array)
     assert result.npartitions == 3
-    assert result.compute().tolist() == CALLS[name](eager).tolist()
+    # As text, in which NaN equals NaN.
+    assert repr(result.compute().tolist()) == repr(CALLS[name](eager).tolist())
 
 
 @pytest.mark.parametrize(

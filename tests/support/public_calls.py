@@ -43,6 +43,10 @@ def _frame(particles):
     return awkjet.breit_frame(ak.firsts(particles), **beams)
 
 
+def _photons(n):
+    return ak.zip({"px": 0 * n, "py": 0 * n, "pz": -2 - n, "E": 0 * n + 1})
+
+
 def _of_constituents(function, *arguments):
     return lambda particles: function(_jets(particles).constituents, *arguments)
 
@@ -83,7 +87,7 @@ CALLS = {
     "cluster with photons": lambda p: awkjet.cluster(
         p,
         awkjet.Centauro(1),
-        photon=ak.zip({"px": 0, "py": 0, "pz": -2 - ak.num(p), "E": 1}),
+        photon=_photons(ak.num(p)),
     ),
     "stable_cones": awkjet.stable_cones,
     "cluster with ghosts": lambda p: (
