@@ -7,12 +7,14 @@ import awkward as ak
 import numpy as np
 import pytest
 from support import events
-from support.devices import HAS_CUPY, assert_same
+from support.devices import HAS_CUPY, assert_same, needs_new_numba
 from support.events import WITH_TIES, WITHOUT_TIES, batch
 
 import awkjet
 from awkjet._engine import gpu as gpu_driver
 from awkjet._kernels.compiler.cuda import launching
+
+pytestmark = needs_new_numba
 
 # Around each size at which a list takes another path, or another vector.
 SIZES = [0, 1, 2, 31, 32, 33, 64, 65, 0, 128, 129, 200, 201, 450, 3]

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import events, strict_cupy
 from support.definitions import off_cylinder, on_cylinder
-from support.devices import HAS_CUPY, assert_same, check_ptx
+from support.devices import HAS_CUPY, assert_same, check_ptx, needs_new_numba
 from support.events import WITH_TIES, WITHOUT_TIES, batch, random_events
 from support.strict_cupy import CUDADriverError, CUDARuntimeError
 
@@ -25,6 +25,8 @@ from awkjet._kernels.compiler.structs import type_of
 from awkjet._kernels.history import History
 from awkjet._kernels.strategies.scan import Scan
 from awkjet.cli import main
+
+pytestmark = needs_new_numba
 
 FEW = events.stored("dijet")[:4, :50]
 
@@ -227,6 +229,12 @@ def test_no_gpu(mock_gpu):
     mock_gpu[0].runtime.getDeviceCount = no_driver
     with pytest.raises(awkjet.DeviceError, match=r"no GPU .*InsufficientDriver"):
         awkjet.cluster(FEW[:0], device="cuda")
+
+
+def test_an_old_numba(monkeypatch):
+    monkeypatch.setattr(devices, "NUMBA_SUITS", False)
+    with pytest.raises(awkjet.DeviceError, match=r"needs Numba 0\.68 or later"):
+        awkjet.cluster(FEW, device="cuda")
 
 
 def test_no_cupy(monkeypatch, tmp_path, capsys):

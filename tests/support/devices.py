@@ -20,6 +20,8 @@ from support import strict_cupy
 
 HAS_CUPY = importlib.util.find_spec("cupy") is not None
 
+needs_new_numba = pytest.mark.skipif(not devices.NUMBA_SUITS, reason="Numba is too old")
+
 
 class Setting(NamedTuple):
     is_real: bool

@@ -71,9 +71,8 @@ def make_folder_for(output: Location) -> None:
 
 def _upload(scratch: Path, output: Location) -> None:
     system = output.system
-    if (
-        "https" in system.protocol
-    ):  # it has no rename, but a PUT counts only when complete
+    # HTTP has no rename, but a PUT counts only when it is complete.
+    if output.path.startswith(("http://", "https://")):
         with scratch.open("rb") as content:
             size = {"Content-Length": str(scratch.stat().st_size)}
             headers = {**system.kwargs.get("headers", {}), **size}

@@ -9,9 +9,13 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
+import numba
+
 from awkjet._kernels.compiler.cuda.emulator import Emulator
 from awkjet._kernels.compiler.cuda.ptx import WARPS_PER_MULTIPROCESSOR
 from awkjet.errors import DeviceError
+
+NUMBA_SUITS = numba.version_info.short >= (0, 68)  # for the LLVM that comes with it
 
 
 @contextlib.contextmanager
@@ -74,6 +78,9 @@ _gpu, _emulator = functools.cache(Gpu), functools.cache(Emulator)
 
 def open_device(number: int | None) -> Device:
     """By default, CuPy's current one."""
+    if not NUMBA_SUITS:
+        msg = f"a GPU needs Numba 0.68 or later, not {numba.__version__}"
+        raise DeviceError(msg)
     if os.environ.get("AWKJET_EMULATE_CUDA", "0") not in ("", "0"):
         return _emulator()
     cupy = import_cupy()
