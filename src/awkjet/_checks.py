@@ -68,7 +68,7 @@ def check_choice(
         msg = f"{name} must be one of {listed}, not {value!r}"
         raise TypeError(msg)
     for spelling, choice in {**meanings, **(aliases or {})}.items():
-        if _plain(spelling) == _plain(value):
+        if letters(spelling) == letters(value):
             return choice
     msg = f"unknown {name} {value!r}{hint(value, meanings)}: choose from {listed}"
     raise ValueError(msg)
@@ -76,12 +76,13 @@ def check_choice(
 
 def hint(typed: str, names: Iterable[str]) -> str:
     """Such as " (did you mean 'tau21'?)", or nothing if no name is close."""
-    by_letters = {_plain(name): name for name in names}
-    close = difflib.get_close_matches(_plain(typed), by_letters, n=1, cutoff=0.75)
+    by_letters = {letters(name): name for name in names}
+    close = difflib.get_close_matches(letters(typed), by_letters, n=1, cutoff=0.75)
     return f" (did you mean {by_letters[close[0]]!r}?)" if close else ""
 
 
-def _plain(name: str) -> str:
+def letters(name: str) -> str:
+    """Without case or punctuation, as typed names are compared."""
     return re.sub(r"[\W_]", "", name).lower()
 
 

@@ -211,8 +211,7 @@ def _find_axes(batch: Batch, *, transverse: bool) -> tuple[Shapes, Floats]:
     """With the same values and components as one array."""
     found = np.empty((4, len(batch), N_AXES))
     shapes = Shapes(**dict(zip(("value", *"xyz"), found.reshape(4, -1), strict=True)))
-    largest = int(np.diff(batch.offsets).max(initial=0))
-    batch.run(find_thrust, transverse, batch.offsets, largest, batch.particles, shapes)
+    batch.run(find_thrust, transverse, batch.offsets, batch.particles, shapes)
     return shapes, found
 
 

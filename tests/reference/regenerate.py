@@ -5,9 +5,9 @@ Needs a C++ compiler. From the repository's root:
     PYTHONPATH=tests python tests/reference/regenerate.py
 """
 
-import awkward as ak
 from support import fastjet_cpp
 from support.plugins import CASES, STORED, particles_of
+from support.stored_results import store
 
 if __name__ == "__main__":
     histories = {}
@@ -15,10 +15,4 @@ if __name__ == "__main__":
         history = fastjet_cpp.history(particles_of(name), definition.to_dict())
         steps = history[history.parent1 >= 0]
         histories[name] = [steps[["parent1", "parent2", "distance"]]]
-    ak.to_parquet(
-        ak.Array(histories),
-        STORED,
-        compression="zstd",
-        compression_level=19,
-        extensionarray=False,
-    )
+    store(histories, STORED)

@@ -9,6 +9,7 @@ C++ compiler. From the repository's root:
 import awkward as ak
 from support.fastjet_cpp import pileup
 from support.heavy_ions import CASES, STORED, for_fastjet, with_our_ghosts
+from support.stored_results import store
 
 
 def result_of(tool, particles, options):
@@ -30,10 +31,4 @@ if __name__ == "__main__":
         name: [result_of(tool, events(), options)]
         for name, (tool, events, options) in CASES.items()
     }
-    ak.to_parquet(
-        ak.Array(results),
-        STORED,
-        compression="zstd",
-        compression_level=19,
-        extensionarray=False,
-    )
+    store(results, STORED)

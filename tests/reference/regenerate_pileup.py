@@ -8,6 +8,7 @@ Needs a C++ compiler. From the repository's root:
 import awkward as ak
 from support.areas import CONTRIB_CASES, STORED, piled_up
 from support.fastjet_cpp import pileup
+from support.stored_results import store
 
 if __name__ == "__main__":
     results = {}
@@ -17,10 +18,4 @@ if __name__ == "__main__":
         results[name] = [
             left[["index"] if tool == "soft_killer" else ["index", "px", "E"]]
         ]
-    ak.to_parquet(
-        ak.Array(results),
-        STORED,
-        compression="zstd",
-        compression_level=19,
-        extensionarray=False,
-    )
+    store(results, STORED)

@@ -60,6 +60,11 @@ def part(array: Any, where: Any) -> npt.NDArray[Any]:
     return cast("npt.NDArray[Any]", array[index])
 
 
+def detached(tensor: Any) -> Any:
+    """DLPack would refuse a tensor of torch's that needs a gradient."""
+    return tensor.detach() if hasattr(tensor, "detach") else tensor
+
+
 def is_resident(value: Any) -> bool:
     if isinstance(value, ak.Array | ak.Record):
         return bool(value.layout.backend.name == "cuda")

@@ -10,7 +10,7 @@ import numpy as np
 from awkward.contents import Content, NumpyArray
 
 from awkjet._arrays.rebuilding import with_buffers
-from awkjet._arrays.residents import HOME, is_resident, resident, stand_in
+from awkjet._arrays.residents import HOME, detached, is_resident, resident, stand_in
 from awkjet._checks import check_device
 from awkjet._kernels.compiler import to_host
 from awkjet._kernels.compiler.cuda.devices import import_cupy, using_gpu
@@ -77,8 +77,7 @@ def _on_host(value: Any, cupy: Any, convert: _Converter) -> Any:
         return {name: _on_host(column, cupy, convert) for name, column in value.items()}
     if isinstance(value, ak.Array | ak.Record):
         return _moved(value, np, convert)
-    # DLPack would refuse a tensor of torch's that needs a gradient.
-    block = cupy.from_dlpack(value.detach() if hasattr(value, "detach") else value)
+    block = cupy.from_dlpack(detached(value))
     layout = NumpyArray(convert(block.ravel()))
     for axis in reversed(range(1, block.ndim)):
         n_rows = int(np.prod(block.shape[:axis]))

@@ -14,12 +14,9 @@ from awkjet._kernels.compiler import Indices, Ints
 from awkjet._kernels.flavour import species
 from awkjet._kernels.flavour.species import N_QUARK_CODES, Flavours
 from awkjet.definitions.flavour import QUARKS, Flavour
-from awkjet.errors import InvalidMomentumError
 
-_LARGEST_COUNT, _LARGEST_CODE = (
-    100,
-    2**53,
-)  # so that no jet's sum overflows; exact in a float
+_LARGEST_COUNT = 100  # so that no jet's sum overflows
+_LARGEST_CODE = 2**53  # exact in a float
 
 
 def fields_for(flavour: Flavour, layout: Any) -> list[str]:
@@ -70,13 +67,9 @@ def _whole(batch: Batch, name: str, values: Any, largest: int) -> Ints:
     is_bad = ~((values <= largest) & (values >= -largest) & (values == np.rint(values)))
     if is_bad.any():
         at = int(is_bad.argmax())
-        number = int(np.searchsorted(batch.offsets, at, "right")) - 1
-        place = batch.lists.place(batch.own.start + number)
         bound = f" from -{largest} to {largest}" * (largest == _LARGEST_COUNT)
         problem = f"has {name} = {values[at]:g}, which is no whole number{bound}"
-        raise InvalidMomentumError(
-            (*place.indices, at - int(batch.offsets[number])), problem
-        )
+        raise batch.lists.invalid(batch.own.start, batch.offsets, at, problem)
     return np.asarray(values, np.int64)
 
 

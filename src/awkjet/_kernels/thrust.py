@@ -30,6 +30,7 @@ from awkjet._kernels.compiler import (
     Struct,
     inline,
     kernel,
+    longest_list,
     new,
     outline,
 )
@@ -161,12 +162,11 @@ def find_thrust(
     scratch: Scratch,
     transverse: bool,
     offsets: Ints,
-    largest_event: int,
     particles: Particles,
     shapes: Shapes,
 ) -> None:
     """If ``transverse``, the first axis is the beam, so the major is the transverse thrust."""
-    event = new(scratch, _Event)
+    event, largest_event = new(scratch, _Event), longest_list(offsets)
     event.momenta = new_triples(scratch, largest_event)
     event.turned = new_triples(scratch, largest_event)
     event.sorter = new_angle_sorter(scratch, largest_event)

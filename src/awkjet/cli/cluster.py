@@ -21,6 +21,7 @@ from awkjet.cli.ntuple import JetOptions, Running, makers_for
 from awkjet.cli.outputs import Output, Share, plan_outputs, template_of
 from awkjet.errors import Argument, InputError, pieces_of
 from awkjet.io.entries import entry_range, loaders_in
+from awkjet.io.readers.table import existing
 from awkjet.io.sources import Input, Source, open_inputs
 from awkjet.io.storage.atomic import atomic_output, make_folder_for
 from awkjet.io.writers import Rows, writer_for
@@ -97,7 +98,7 @@ def run(arguments: argparse.Namespace) -> None:
         else run_on_dask(jobs, arguments.workers, arguments.scheduler)
     )
     with closing(results):
-        totals = _write(outputs, results, arguments, shares)
+        totals = _write(outputs, results, arguments, shares, entries)
     where = outputs[0].location if len(outputs) == 1 else _count(len(outputs), "file")
     print(
         f"Wrote {_count(totals['jets'], 'jet')} in {_count(totals['events'], 'event')} "
@@ -158,8 +159,7 @@ def _jobs(
 ) -> Iterator[Job | None]:
     for output in outputs:
         tables = [
-            (share.table, list(dict.fromkeys([*share.columns, *output.keep])))
-            for share in output.shares
+            (share.table, [*share.columns, *output.keep]) for share in output.shares
         ]
         for number, loader in loaders_in(tables, entries):
             makers = dict(zip(output.names, output.shares[number].makers, strict=True))
@@ -172,11 +172,11 @@ def _write(
     results: Iterator[Rows | None],
     arguments: argparse.Namespace,
     shares: list[Share],
+    entries: range,
 ) -> collections.Counter[str]:
-    wanted = slice(arguments.entry_start, arguments.entry_stop)
     sizes = [[share.table.entries for share in output.shares] for output in outputs]
     is_known = not any(None in some for some in sizes)
-    total = sum(len(range(sum(filter(None, some)))[wanted]) for some in sizes)
+    total = sum(len(existing(entries, sum(filter(None, some)))) for some in sizes)
     totals: collections.Counter[str] = collections.Counter()
 
     def rows_of_one_output() -> Iterator[Rows]:

@@ -7,7 +7,7 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, NoReturn
 
-from awkjet._checks import hint
+from awkjet._checks import hint, letters
 from awkjet.cli import options
 from awkjet.io.failures import UnreadableError
 from awkjet.io.storage.finding import text_of
@@ -59,12 +59,12 @@ def read_config(name: str, on_command_line: Mapping[str, Any]) -> Config:
 def _parse(table: Mapping[str, Any], where: str) -> dict[str, Any]:
     parser = _Parser(add_help=False, allow_abbrev=False)
     options.add_arguments(parser)
-    known = {options.letters(name): name for name in vars(parser.parse_args([]))}
+    known = {letters(name): name for name in vars(parser.parse_args([]))}
     names: list[str] = []
     try:
         words = []
         for key, value in table.items():
-            if not (name := known.get(options.letters(key))):
+            if not (name := known.get(letters(key))):
                 raise ValueError(
                     f"no option {key!r}{hint(key, known.values())} of the jets"
                 )

@@ -24,6 +24,17 @@ from awkjet.substructure.names import Catalogue
 
 _CODES = "pdgId"
 _COORDINATES = ("pt", "eta", "phi", "mass", "px", "py", "pz", "E", "rapidity")
+# The fields of `JetOptions` that the metadata has only if they were given.
+_OPTIONAL = (
+    "constituent_fields",
+    "observables",
+    "R0",
+    "observable_options",
+    "ghosts",
+    "particle_min_pt",
+    "particle_max_eta",
+    "ghost_min_pt",
+)
 
 
 class Running(NamedTuple):
@@ -61,7 +72,7 @@ class JetOptions:
             **{
                 key: getattr(self.wanted, key) for key in ("columns", "mass", "counter")
             },
-            **{x.name: getattr(self, x.name) for x in dataclasses.fields(self)[6:]},
+            **{key: getattr(self, key) for key in _OPTIONAL},
             "flavour": self.flavour and self.flavour.to_dict(),
             "ghosts": {label: ghost._asdict() for label, ghost in self.ghosts.items()},
         }
@@ -208,13 +219,13 @@ def makers_for(
         label: _ghost_recipes(ghost, trees, choice.wanted.unit)
         for label, ghost in choice.ghosts.items()
     }
-    makers = []
+    makers, needed_fields = [], choice.needed_fields()
     for number, source in enumerate(sources):
         chosen = source.recipe.collection
         known = [*_COORDINATES, *chosen.fields]
         problem = f"{source.file}: {chosen.name or 'the collection'} has no field"
         fields = matching(problem, choice.constituent_fields, known)
-        needed = {name: _own_name(name, source) for name in choice.needed_fields()}
+        needed = {name: _own_name(name, source) for name in needed_fields}
         stored = [
             *(name for name in fields if name not in _COORDINATES),
             *needed.values(),

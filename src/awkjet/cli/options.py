@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import awkjet
-from awkjet._checks import check_choice, check_number
+from awkjet._checks import check_choice, check_number, letters
 from awkjet._recognition.stated import check_columns
 from awkjet.cli.ntuple import GhostLabel, JetOptions
 from awkjet.definitions.base import BY_NAME
@@ -309,7 +309,3 @@ def as_option(argument: Argument) -> str:
 
 def flag(name: str) -> str:
     return f"-{name}" if len(name) == 1 else f"--{name.replace('_', '-')}"
-
-
-def letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).lower()

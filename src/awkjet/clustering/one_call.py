@@ -140,17 +140,15 @@ def cluster(
         msg = f"{chosen.name} merges a whole event into one jet: give n_jets, dcut or ycut"
         raise ValueError(msg)
     if device is not None:
-        extras_asked = {
-            "area": area,
-            "ghosts": ghosts,
-            "flavour": flavour,
-            "photon": photon,
-        }
-        unserved = {name: x is not None for name, x in extras_asked.items()}
-        unserved[chosen.name] = isinstance(chosen, Cone)
-        strategy = check_choice("strategy", strategy, STRATEGIES)
-        unserved[f"strategy {strategy!r}"] = strategy not in ("auto", "tiled")
-        refuse_on_gpu(device, unserved)
+        _check_served(
+            device,
+            chosen,
+            strategy,
+            area=area,
+            ghosts=ghosts,
+            flavour=flavour,
+            photon=photon,
+        )
     methods = [] if area is None else [area_method(chosen, area_definition(area))]
     flavouring, further = None, []
     if flavour is not None:
@@ -197,3 +195,13 @@ def cluster(
     return Driver(
         lists, threads, plan, cost, clusters=not clusterer, device=device
     ).run(work, *(array for x in associations for array in x.arrays))
+
+
+def _check_served(
+    device: str, chosen: Definition, strategy: str, **extras: Any
+) -> None:
+    unserved = {name: x is not None for name, x in extras.items()}
+    unserved[chosen.name] = isinstance(chosen, Cone)
+    strategy = check_choice("strategy", strategy, STRATEGIES)
+    unserved[f"strategy {strategy!r}"] = strategy not in ("auto", "tiled")
+    refuse_on_gpu(device, unserved)

@@ -28,7 +28,7 @@ def loaders_in(
     before, spare, is_empty = 0, None, True
     for number, (table, names) in enumerate(tables):
         own = range(max(wanted.start - before, 0), wanted.stop - before)
-        for loader in table.loaders(names, own):
+        for loader in table.loaders(list(dict.fromkeys(names)), own):
             if loader.entries:
                 is_empty = False
                 yield number, loader

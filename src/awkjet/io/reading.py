@@ -148,8 +148,7 @@ def _chunks(
             f"cannot keep {_PARTICLES}: the particles' own field has that name"
         )
     tables = [
-        (source.table, list(dict.fromkeys([*source.recipe.columns, *(kept or ())])))
-        for source in sources
+        (source.table, [*source.recipe.columns, *(kept or ())]) for source in sources
     ]
     tasks = (
         functools.partial(_load, sources[number], loader, kept)

@@ -20,6 +20,7 @@ from awkjet._kernels.kinematics import Particles
 from awkjet._kernels.pileup.jet_subtraction import subtract_in_jets
 from awkjet._kernels.pileup.tiles import Survivors
 from awkjet._kernels.queries import Constituents
+from awkjet._kernels.substructure.geometry import sum_momenta
 from awkjet.definitions import Definition, definition
 from awkjet.definitions.areas import Area, GhostedArea, area_definition
 from awkjet.pileup.arguments import event_densities, whole_events
@@ -93,7 +94,8 @@ def subtract_jet_constituents(
         sums = Particles.allocate(jets.offsets[-1])
         given = method.ghosts_in(batch, jets), found.offsets, members
         background = densities[batch.own], aligned.rows(batch.own)
-        batch.run(subtract_in_jets, matching, *given, *background, kept, left, sums)
+        batch.run(subtract_in_jets, matching, *given, *background, kept, left)
+        sum_momenta(kept.offsets, left, sums)
         fields = _constituent_fields(batch, found, kept, left)
         return columns.lists(jets.offsets, as_jet_records(batch, sums, None, fields))
 

@@ -149,7 +149,6 @@ def _as_distances(edges: Floats, measure: str) -> Floats:
     if measure == "E_theta":
         sizes = 2 * np.sin(np.minimum(sizes, np.pi) / 2) + np.maximum(sizes - np.pi, 0)
     squares = np.sign(sizes) * np.maximum(sizes * sizes, 1e-300)
-    squares[-1] = np.nextafter(
-        squares[-1], np.inf
-    )  # the last bin has its upper edge too
+    # The last bin has its upper edge too.
+    squares[-1] = np.nextafter(squares[-1], np.inf)
     return squares

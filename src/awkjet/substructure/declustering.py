@@ -15,7 +15,7 @@ from awkjet._engine.driver import Batch
 from awkjet._engine.per_jet import groom
 from awkjet._engine.plan import reclustering_plan
 from awkjet._engine.seeds import BY_ANGLE, WHOLE_JET
-from awkjet._kernels.compiler import Floats, xp
+from awkjet._kernels.compiler import Floats
 from awkjet._kernels.queries import Selection
 from awkjet._kernels.substructure.soft_drop import (
     BRANCHES,
@@ -113,10 +113,9 @@ def soft_drop(
         raise ValueError(msg)
 
     def select(batch: Batch, jets: Selection) -> dict[str, Floats]:
-        z, angle, mu = xp().empty((3, len(batch)))
-        splittings = Splittings.unchecked(z=z, angle=angle, mu=mu)
+        splittings = Splittings.allocate(len(batch))
         batch.run(decluster, batch.history, condition, jets, splittings)
-        return {"z_g": z, "R_g": angle, "mu": mu}
+        return splittings.columns()
 
     return groom(
         particles, threads, device, select, reclustering_plan(chosen), constituents

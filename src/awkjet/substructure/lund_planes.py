@@ -33,9 +33,7 @@ from awkjet._kernels.substructure.lund_tree import (
     describe_splittings,
     list_splittings,
 )
-from awkjet.substructure.arguments import (
-    reclustering,
-)
+from awkjet.substructure.arguments import reclustering
 
 
 @lazy

@@ -95,8 +95,7 @@ def recursive_soft_drop(
         raise ValueError(msg)
 
     def select(batch: Batch, jets: Selection) -> dict[str, Floats]:
-        z, angle, mu = xp().empty((3, len(batch)))
-        splittings = Splittings.unchecked(z=z, angle=angle, mu=mu)
+        splittings = Splittings.allocate(len(batch))
         batch.history = batch.history.copy()  # other observables may share the tree
         batch.run(
             recursive.drop_recursively,
@@ -106,7 +105,7 @@ def recursive_soft_drop(
             jets,
             splittings,
         )
-        return {"z_g": z, "R_g": angle, "mu": mu}
+        return splittings.columns()
 
     return groom(
         particles, threads, device, select, reclustering_plan(_TREE), constituents

@@ -22,6 +22,7 @@ from awkjet._arrays.layouts import (
     records_of,
 )
 from awkjet._arrays.marks import RECORD_NAME
+from awkjet._arrays.residents import detached
 from awkjet._arrays.structure import Structure
 from awkjet._kernels.compiler import Floats
 from awkjet._kernels.kinematics import Momentum
@@ -111,8 +112,7 @@ def from_tensors(given: Any) -> Any:
     if given.__dlpack_device__()[0] not in _ON_HOST:
         msg = "this tensor is neither on the host nor on a CUDA GPU: copy it, as with tensor.cpu()"
         raise TypeError(msg)
-    # DLPack would refuse a tensor of torch's that needs a gradient.
-    return np.from_dlpack(given.detach() if hasattr(given, "detach") else given)
+    return np.from_dlpack(detached(given))
 
 
 def is_block(given: Any) -> bool:

@@ -107,10 +107,16 @@ class ParticleLists:
         try:
             return read(where)
         except BadParticleError as error:
-            number = int(np.searchsorted(offsets, error.position, "right")) - 1
-            particle = error.position - int(offsets[number])
-            location = (*self.place(start + number).indices, particle)
-            raise InvalidMomentumError(location, error.problem) from None
+            raise self.invalid(start, offsets, error.position, error.problem) from None
+
+    def invalid(
+        self, start: int, offsets: Ints, position: int, problem: str
+    ) -> InvalidMomentumError:
+        """The error for one of the particles that were read from the list ``start`` on."""
+        number = int(np.searchsorted(offsets, position, "right")) - 1
+        particle = position - int(offsets[number])
+        location = (*self.place(start + number).indices, particle)
+        return InvalidMomentumError(location, problem)
 
     def _refuse_decayed(
         self,

@@ -11,6 +11,7 @@ from awkjet._kernels.compiler import (
     Scratch,
     inline,
     kernel,
+    longest_list,
     new,
     outline,
     take,
@@ -24,9 +25,7 @@ from awkjet._kernels.kinematics import (
 from awkjet._kernels.pileup.matching import Ghosts, Matching, new_matcher
 from awkjet._kernels.pileup.modulation import Modulation
 from awkjet._kernels.pileup.tiles import Survivors, Tiles
-from awkjet._kernels.pileup.weighted_tree import (
-    NO_POINT,
-)
+from awkjet._kernels.pileup.weighted_tree import NO_POINT
 
 
 class GridGhosts(Ghosts):
@@ -152,10 +151,8 @@ def subtract_in_events(
     kept: Survivors,
     momenta: Particles,
 ) -> None:
-    most, ghosts = 0, _new_ghosts(scratch, tiling)
-    for number in range(len(rho)):
-        most = max(most, offsets[number + 1] - offsets[number])
-    matcher = new_matcher(scratch, most, len(ghosts.pt))
+    ghosts = _new_ghosts(scratch, tiling)
+    matcher = new_matcher(scratch, longest_list(offsets), len(ghosts.pt))
     for number in range(len(rho)):
         scratch.check_stop()
         ghosts.fill(rho[number], modulation, number)

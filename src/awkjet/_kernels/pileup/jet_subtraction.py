@@ -13,11 +13,12 @@ from awkjet._kernels.compiler import (
     Scratch,
     inline,
     kernel,
+    longest_list,
     new,
     outline,
     take,
 )
-from awkjet._kernels.kinematics import Angles, Momentum, Particles, add, positive_phi
+from awkjet._kernels.kinematics import Angles, Particles, positive_phi
 from awkjet._kernels.pileup.matching import Ghosts, Matching, new_matcher
 from awkjet._kernels.pileup.modulation import Modulation
 from awkjet._kernels.pileup.tiles import Survivors
@@ -83,22 +84,16 @@ def subtract_in_jets(
     modulation: Modulation,
     kept: Survivors,
     momenta: Particles,
-    sums: Particles,
 ) -> None:
     """``members`` has a list for each jet. The survivors' positions count within it."""
-    most, most_ghosts = 0, 0
+    most_ghosts = 0
     for jet in range(len(found.starts)):
-        most = max(most, offsets[jet + 1] - offsets[jet])
         most_ghosts = max(most_ghosts, found.stops[jet] - found.starts[jet])
     ghosts = _new_ghosts(scratch, most_ghosts)
-    matcher = new_matcher(scratch, most, most_ghosts)
+    matcher = new_matcher(scratch, longest_list(offsets), most_ghosts)
     for number in range(len(rho)):
         for jet in range(found.jets.offsets[number], found.jets.offsets[number + 1]):
             ghosts.fill(scratch, found, jet, rho[number], modulation, number)
             matcher.debtors.read(members, offsets[jet], offsets[jet + 1], matching)
             matcher.trade(scratch, ghosts, matching, 0)
             matcher.debtors.write(jet, offsets[jet], kept, momenta)
-            total = Momentum(0.0, 0.0, 0.0, 0.0)
-            for at in range(kept.offsets[jet], kept.offsets[jet + 1]):
-                total = add(total, momenta.momentum(at))
-            sums.set_momentum(jet, total)

@@ -64,9 +64,8 @@ def split_of(event: EventHistory, node: int, unit: float) -> Split:
 
 class Recursion(Struct):
     n_passes: int  # or ENDLESS
-    is_depth: (
-        bool  # they count along each path from the root, and not over the whole tree
-    )
+    # Whether they count along each path from the root, and not over the whole tree.
+    is_depth: bool
     is_dynamical: bool  # below a splitting that passes, its ΔR is R0
 
 

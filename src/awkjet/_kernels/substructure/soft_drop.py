@@ -4,7 +4,16 @@ from __future__ import annotations
 
 import math
 
-from awkjet._kernels.compiler import Floats, Scratch, Struct, inline, kernel, new, share
+from awkjet._kernels.compiler import (
+    Floats,
+    Scratch,
+    Struct,
+    inline,
+    kernel,
+    new,
+    share,
+    xp,
+)
 from awkjet._kernels.compiler.simd import sqrt
 from awkjet._kernels.history import EventHistory, History
 from awkjet._kernels.kinematics import Momentum, mass_squared, pt_squared
@@ -70,6 +79,14 @@ class Splittings(Struct):
     z: Floats
     angle: Floats
     mu: Floats
+
+    @classmethod
+    def allocate(cls, length: int) -> Splittings:
+        z, angle, mu = xp().empty((3, length))
+        return cls.unchecked(z=z, angle=angle, mu=mu)
+
+    def columns(self) -> dict[str, Floats]:
+        return {"z_g": self.z, "R_g": self.angle, "mu": self.mu}
 
 
 @kernel
