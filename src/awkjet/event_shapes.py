@@ -101,10 +101,8 @@ def hemispheres(particles: Any, *, threads: int | None = None) -> Any:
     """
 
     def work(batch: Batch) -> Column:
-        shapes, found = (
-            _find_axes(batch, transverse=False)[0],
-            np.empty((2, len(batch), 2)),
-        )
+        shapes = _find_axes(batch, transverse=False)[0]
+        found = np.empty((2, len(batch), 2))
         measure_hemispheres(
             batch.offsets, batch.particles, shapes, *found.reshape(2, -1)
         )

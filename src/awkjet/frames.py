@@ -195,10 +195,8 @@ def _moved(particles: Any, matrices: Floats, threads: int | None) -> Any:
     event = spread(lists, np.arange(len(matrices)), "frame").astype(np.int64)
 
     def work(batch: Batch) -> Column:
-        moved, own = (
-            Particles.allocate(int(batch.offsets[-1])),
-            matrices[event[batch.own]],
-        )
+        moved = Particles.allocate(int(batch.offsets[-1]))
+        own = matrices[event[batch.own]]
         transform(batch.offsets, np.nan_to_num(own).ravel(), batch.particles, moved)
         every = positions(batch.starts, batch.offsets)
         changed = with_momenta(lists.content, every, moved.columns(), drop_option=False)

@@ -108,10 +108,8 @@ class Flavouring:
         found: Flavours,
     ) -> None:
         """Recluster the jets that have a flavoured constituent."""
-        members, n_species = (
-            find_constituents(batch, jets, batch.offsets),
-            flavours.n_species,
-        )
+        members = find_constituents(batch, jets, batch.offsets)
+        n_species = flavours.n_species
         has_flavour = np.empty(jets.offsets[-1], np.bool_)
         sdf.mark_flavoured(members, flavours, has_flavour)
         chosen = np.flatnonzero(has_flavour)

@@ -47,10 +47,8 @@ class Photons:
         self._boosts = np.sqrt(Q2) / np.abs(energy + pz)
 
     def history(self, batch: Batch, plan: AnyPlan) -> History:
-        p, factor = (
-            batch.particles,
-            np.repeat(self._boosts[batch.own], np.diff(batch.offsets)),
-        )
+        p = batch.particles
+        factor = np.repeat(self._boosts[batch.own], np.diff(batch.offsets))
         stretched = Particles(px=p.px * factor, py=p.py * factor, pz=p.pz, E=p.E)
         history = plan.history(batch.scratch, batch.offsets, stretched)
         batch.run(add_up_again, p, history)

@@ -48,11 +48,9 @@ def sum_tensors(
                 if linear
                 else splat(1.0)
             )
-            x, y, z = (
-                moved(x, weight * p.a, p),
-                moved(y, weight * p.b, p),
-                moved(z, weight * p.c, p),
-            )
+            x = moved(x, weight * p.a, p)
+            y = moved(y, weight * p.b, p)
+            z = moved(z, weight * p.c, p)
         trace, rows = total(x.a + y.b + z.c), (x, y, z)
         for row in range(3):
             for column in range(3):
@@ -75,10 +73,8 @@ def measure_hemispheres(
         axis = Triple(shapes.x[k], shapes.y[k], shapes.z[k])
         sizes = splat(0.0)
         for side in range(2):
-            jet, across = (
-                Momentum(splat(0.0), splat(0.0), splat(0.0), splat(0.0)),
-                splat(0.0),
-            )
+            jet = Momentum(splat(0.0), splat(0.0), splat(0.0), splat(0.0))
+            across = splat(0.0)
             for at in range(offsets[number], stop, WIDTH):
                 px, py, pz, _ = particles.momenta_from(at)
                 is_along = dot(Triple(px, py, pz), axis) > 0.0

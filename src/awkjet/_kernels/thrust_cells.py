@@ -73,10 +73,8 @@ class CellSearch(Struct):
         """Eight centres at a time."""
         for at in range(0, self.count, WIDTH):
             self.scratch.check_stop()
-            centres, found = (
-                self.centres.starting_at(at),
-                Triple(splat(0.0), splat(0.0), splat(0.0)),
-            )
+            centres = self.centres.starting_at(at)
+            found = Triple(splat(0.0), splat(0.0), splat(0.0))
             for k in range(n):
                 p = momenta.at(k)
                 found = moved(found, copysign(1.0, dot(centres, p)), p)
@@ -121,10 +119,8 @@ class CellSearch(Struct):
             u = Triple(0.0, 1.0, 0.0) if c.a == 1.0 else Triple(1.0, 0.0, 0.0)
             v = Triple(0.0, 1.0, 0.0) if c.c == 1.0 else Triple(0.0, 0.0, 1.0)
             for quarter in range(4):
-                along_u, along_v = (
-                    ((quarter & 1) - 0.5) * half,
-                    ((quarter >> 1) - 0.5) * half,
-                )
+                along_u = ((quarter & 1) - 0.5) * half
+                along_v = ((quarter >> 1) - 0.5) * half
                 self.children.put(
                     count + quarter, moved(moved(c, along_u, u), along_v, v), 3
                 )
@@ -142,9 +138,7 @@ def most_cells(n: int) -> int:
 def new_cell_search(scratch: Scratch, largest_event: int) -> CellSearch:
     search, room = new(scratch, CellSearch), most_cells(largest_event)
     search.scratch, search.best = scratch, new_triples(scratch, 1)
-    search.centres, search.children = (
-        new_triples(scratch, room),
-        new_triples(scratch, room),
-    )
+    search.centres = new_triples(scratch, room)
+    search.children = new_triples(scratch, room)
     search.sums = take(scratch, room + WIDTH, np.float64)
     return search

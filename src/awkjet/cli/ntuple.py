@@ -89,10 +89,8 @@ class JetOptions:
 
     def needed_fields(self) -> list[str]:
         """Of the particles, by the names that the calls will ask for."""
-        flavour, catalogue = (
-            self.flavour,
-            Catalogue(None, self.R0, self.observable_options),
-        )
+        flavour = self.flavour
+        catalogue = Catalogue(None, self.R0, self.observable_options)
         if self.observables:
             catalogue.entries(self.observables)
         names = [name for task in catalogue.tasks for name in task.fields]

@@ -251,10 +251,8 @@ def _flavour(typed: str, words: list[str]) -> awkjet.Flavour:
     kind = FLAVOURS[
         check_choice("flavour algorithm", name, FLAVOURS, {"NetFlavour": "net"})
     ]
-    known, parameters = (
-        [x.name for x in dataclasses.fields(kind) if x.kw_only],
-        dict[str, Any](),
-    )
+    known = [x.name for x in dataclasses.fields(kind) if x.kw_only]
+    parameters = dict[str, Any]()
     for word in words:
         key, _, text = (part.strip() for part in word.partition("="))
         key = check_choice(f"option of {kind.name}", key, known)

@@ -80,10 +80,8 @@ def eec(
     if check_count("n_points", n_points) not in MOST_PARTICLES:
         msg = f"n_points must be 2 or 3, not {n_points}"
         raise ValueError(msg)
-    measure, power = (
-        check_choice("measure", measure, _GEOMETRIES),
-        check_exponent("power", power),
-    )
+    measure = check_choice("measure", measure, _GEOMETRIES)
+    power = check_exponent("power", power)
     chosen, edges = _GEOMETRIES[measure], _check_edges(bins)
     table, n_bins = Bins.create(_as_distances(edges, measure)), len(edges) - 1
     fields = [charge] * check_flag("charged_only", charged_only)

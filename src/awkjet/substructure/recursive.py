@@ -135,10 +135,8 @@ def iterated_soft_drop(
     >>> iterated_soft_drop(jet).tolist(), iterated_soft_drop(jet, theta_cut=0.4).tolist()
     ([2], [1])
     """
-    hardness, least = (
-        _hardness(z_cut, beta, R0),
-        check_number("theta_cut", theta_cut, least=0),
-    )
+    hardness = _hardness(z_cut, beta, R0)
+    least = check_number("theta_cut", theta_cut, least=0)
 
     def work(batch: Batch) -> Column:
         counts: Ints = xp().empty(len(batch), np.int64)

@@ -106,10 +106,8 @@ def number_reader(
         inner, present = follow(where)
         if present is None:
             return read(inner)
-        values, found = (
-            xp().zeros(len(present), dtype),
-            read(part(_listed(inner), present)),
-        )
+        values = xp().zeros(len(present), dtype)
+        found = read(part(_listed(inner), present))
         present = placed(present)
         values[present] = found[0]
         return values, present

@@ -179,11 +179,9 @@ def dress(
     """Replace the jets' flavours, in the events that have opposite ones."""
     ordinary, capacity = new(scratch, EventHistory), longest_list(history.offsets)
     finder, scheme = new(scratch, DressingFinder), new(scratch, Scheme)
-    finder.scratch, finder.found, finder.event = (
-        scratch,
-        found,
-        new(scratch, EventHistory),
-    )
+    finder.scratch = scratch
+    finder.found = found
+    finder.event = new(scratch, EventHistory)
     finder.pool = new_pool(scratch, metric, flavours, capacity)
     finder.jets = new_pool(scratch, metric, flavours, capacity)
     finder.owners = take(scratch, 2 * capacity, np.int32)

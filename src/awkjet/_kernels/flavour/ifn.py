@@ -45,10 +45,8 @@ def neutralise(
     """Replace the jets' flavours, in the events that have opposite ones."""
     event, capacity = new(scratch, EventHistory), longest_list(history.offsets)
     pool = new_pool(scratch, metric, flavours, capacity)
-    chain, limits = (
-        take(scratch, capacity + 2, np.int32),
-        take(scratch, capacity + 2, np.float64),
-    )
+    chain = take(scratch, capacity + 2, np.int32)
+    limits = take(scratch, capacity + 2, np.float64)
     for number in range(len(kinds)):
         if kinds[number] != OPPOSITE:
             continue

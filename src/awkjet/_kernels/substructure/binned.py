@@ -107,11 +107,9 @@ class _Histogram(Struct):
 
     @outline
     def flush(self) -> None:
-        edges, slots, first_step = (
-            self.bins.edges,
-            self.bins.slots,
-            self.bins.first_step,
-        )
+        edges = self.bins.edges
+        slots = self.bins.slots
+        first_step = self.bins.first_step
         sums, values, cells, weights = self.sums, self.values, self.cells, self.weights
         for k in range(self.count):
             slot, step = slots[cells[k]], first_step
@@ -136,10 +134,8 @@ def fill_correlators(
 ) -> None:
     """Every ordered pair or triple, repeats included, adds its weights at its widest angle."""
     histogram, n_bins = new(scratch, _Histogram), bins.n_edges - 1
-    histogram.bins, histogram.sums = (
-        bins,
-        take(scratch, _COPIES * (n_bins + 2), np.float64),
-    )
+    histogram.bins = bins
+    histogram.sums = take(scratch, _COPIES * (n_bins + 2), np.float64)
     histogram.values = take(scratch, _QUEUE + WIDTH, np.float64)
     histogram.weights = take(scratch, _QUEUE + WIDTH, np.float64)
     histogram.cells = take(scratch, _QUEUE + WIDTH, np.int32)

@@ -82,10 +82,8 @@ class _Walk(Struct):
     @inline
     def _describe(self, node: int, before: int) -> tuple[int, int]:
         event, found, at = self.event, self.found, self.count
-        harder, softer = (
-            event.first[node - event.n_inputs],
-            event.second[node - event.n_inputs],
-        )
+        harder = event.first[node - event.n_inputs]
+        softer = event.second[node - event.n_inputs]
         if p_squared(event.momentum(softer)) > p_squared(event.momentum(harder)):
             harder, softer = softer, harder
         a, b = _spatial(event.momentum(harder)), _spatial(event.momentum(softer))
@@ -97,10 +95,8 @@ class _Walk(Struct):
         found.kt[at], found.kappa[at] = size_b * sine, z * sine
         # 1/tan(θ/2) is (1 + cos θ)/sin θ, and also sin θ/(1 - cos θ).
         eta = scaled_log(1.0, 1.0 + abs(cosine), sine) if sine > 1e-300 else math.inf
-        found.eta[at], found.mass[at] = (
-            copysign(eta, cosine),
-            signed_mass(event.momentum(node)),
-        )
+        found.eta[at] = copysign(eta, cosine)
+        found.mass[at] = signed_mass(event.momentum(node))
         found.psi[at] = 0.0
         self.normals.put(at - self.start, normal, 3)
         if before != _NO_SPLITTING:
@@ -127,16 +123,12 @@ def _unit(p: Triple, size: float) -> Triple:
 def list_ee_splittings(
     scratch: Scratch, history: History, max_depth: int, found: EESplittings
 ) -> None:
-    walk, event, room = (
-        new(scratch, _Walk),
-        new(scratch, EventHistory),
-        longest_list(history.offsets),
-    )
+    walk = new(scratch, _Walk)
+    event = new(scratch, EventHistory)
+    room = longest_list(history.offsets)
     walk.event, walk.found, walk.max_depth = event, found, max_depth
-    walk.waiting, walk.origins = (
-        take(scratch, room + 1, np.int32),
-        take(scratch, room + 1, np.int32),
-    )
+    walk.waiting = take(scratch, room + 1, np.int32)
+    walk.origins = take(scratch, room + 1, np.int32)
     walk.normals, sorter = new_triples(scratch, room), new_sorter(scratch, room)
     for number in share(len(history.n_steps)):
         history.open(number, event)

@@ -89,11 +89,9 @@ def _describe(
         event.momentum(harder), event.momentum(softer), event.momentum(node)
     )
     found.Delta[at], found.kt[at], found.z[at] = values.Delta, values.kt, values.z
-    found.kappa[at], found.psi[at], found.mass[at] = (
-        values.kappa,
-        values.psi,
-        values.mass,
-    )
+    found.kappa[at] = values.kappa
+    found.psi[at] = values.psi
+    found.mass[at] = values.mass
 
 
 @inline

@@ -66,12 +66,10 @@ def list_splittings(
                 tree.harder[count] = tree.softer[count] = NO_LINK
                 tree.harder_branch.set_momentum(count, event.momentum(harder))
                 tree.softer_branch.set_momentum(count, event.momentum(softer))
-                node, parent, links, count = (
-                    harder,
-                    count - start,
-                    tree.harder,
-                    count + 1,
-                )
+                node = harder
+                parent = count - start
+                links = tree.harder
+                count += 1
                 waiting[n_waiting], origins[n_waiting] = softer, parent
                 n_waiting += softer >= event.n_inputs
         tree.offsets[number + 1] = count

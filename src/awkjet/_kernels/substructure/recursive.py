@@ -55,10 +55,8 @@ class Hardness(Struct):
 def split_of(event: EventHistory, node: int, unit: float) -> Split:
     step = node - event.n_inputs
     harder, softer = event.parents_by_pt(step)
-    a, b = (
-        sqrt(pt_squared(event.momentum(harder))),
-        sqrt(pt_squared(event.momentum(softer))),
-    )
+    a = sqrt(pt_squared(event.momentum(harder)))
+    b = sqrt(pt_squared(event.momentum(softer)))
     return Split(harder, softer, b / (a + b) if b else 0.0, event.distance[step] * unit)
 
 
@@ -125,16 +123,12 @@ def drop_recursively(
     splittings: Splittings,
 ) -> None:
     """The history is changed, so that its root has only what is left."""
-    event, held, room = (
-        new(scratch, EventHistory),
-        new(scratch, _Held),
-        longest_list(history.offsets),
-    )
+    event = new(scratch, EventHistory)
+    held = new(scratch, _Held)
+    room = longest_list(history.offsets)
     held.node, held.depth = take(scratch, room, np.int32), take(scratch, room, np.int32)
-    held.R0_squared, held.kept = (
-        take(scratch, room, np.float64),
-        take(scratch, 4, np.float64),
-    )
+    held.R0_squared = take(scratch, room, np.float64)
+    held.kept = take(scratch, 4, np.float64)
     for number in share(len(history.n_steps)):
         history.open(number, event)
         root = hardest_jet(event)

@@ -199,10 +199,8 @@ def _load(block: _Block, types: dict[str, str]) -> Columns:
         "py",
         *(_OF_PARTICLES[x] for x in types if x in _OF_PARTICLES),
     ]
-    per_particle, per_event = (
-        list(dict.fromkeys(per_particle)),
-        ["nparticles", *_OF_EVENTS.values()],
-    )
+    per_particle = list(dict.fromkeys(per_particle))
+    per_event = ["nparticles", *_OF_EVENTS.values()]
     of_particle, of_event = (operator.attrgetter(*x) for x in (per_particle, per_event))
     ids = [] if types.keys() <= {*_OF_PARTICLES, *_OF_EVENTS} else block.weight_ids
     if ids:
