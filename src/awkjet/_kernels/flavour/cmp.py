@@ -82,7 +82,7 @@ class SuppressingFinder(Finder):
     def pop(self, measure: Measure) -> tuple[int, int, float]:
         pool = self.pool
         while True:
-            first, second, key = self.ordinary.pop_up_to(measure, self.least_key)
+            first, second, key = self.ordinary.pop(measure, self.least_key)
             if first != GONE:
                 break
             first, second = pool.node[self.least_slot], pool.partner[self.least_slot]

@@ -110,12 +110,8 @@ class TiledFinder(Finder):
         return True
 
     @inline
-    def pop(self, measure: Measure) -> tuple[int, int, float]:
-        return self.pop_up_to(measure, math.inf)
-
-    @inline
-    def pop_up_to(self, measure: Measure, limit: float) -> tuple[int, int, float]:
-        """As `pop`; but if all distances are above the limit, the first node is GONE."""
+    def pop(self, measure: Measure, limit: float = math.inf) -> tuple[int, int, float]:
+        """If all distances are above the limit, the first node is GONE."""
         cells = self.cells
         while True:
             if (self.n_live <= self.sort_at) | (self.patience < 0):
