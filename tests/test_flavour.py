@@ -245,6 +245,12 @@ def test_meaningless_combinations(options, message):
         awkjet.cluster(PAIR, **options)
 
 
+@pytest.mark.parametrize("strategy", ["AUTO", " auto "])
+def test_cmp_takes_the_default_strategy_however_it_is_typed(strategy):
+    jets = awkjet.cluster(PAIR, flavour=CMP("b"), strategy=strategy)
+    assert jets.tolist() == awkjet.cluster(PAIR, flavour=CMP("b")).tolist()
+
+
 def test_particles_without_sure_codes():
     bare = PAIR[["px", "py", "pz", "E"]]
     with pytest.raises(TypeError, match=r"have px, py, pz, E: name it.*counts="):

@@ -13,7 +13,7 @@ from awkjet._arrays.lazy import lazy
 from awkjet._arrays.outward import columns
 from awkjet._arrays.outward.columns import Column
 from awkjet._arrays.residents import takes_residents
-from awkjet._checks import check_choice
+from awkjet._checks import check_choice, letters
 from awkjet._engine.areas import AreaMethod, area_method
 from awkjet._engine.association import Association
 from awkjet._engine.driver import Batch, Driver, refuse_on_gpu
@@ -159,7 +159,7 @@ def cluster(
             "area": area,
             "ghosts": ghosts,
         }
-        others["strategy"] = None if strategy.lower() == "auto" else strategy
+        others["strategy"] = None if letters(strategy) == "auto" else strategy
         flavouring = flavouring_for(
             flavour, chosen, [k for k, x in others.items() if x is not None]
         )
