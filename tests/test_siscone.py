@@ -21,6 +21,10 @@ def members(particles, definition, **options):
     return jets.constituent_index.tolist()
 
 
+def test_the_default_strategy_may_be_typed_in_any_case():
+    assert members(EVENT, "siscone", strategy="Auto") == members(EVENT, "siscone")
+
+
 @pytest.mark.parametrize("name", cones.EVENTS)
 def test_jets_are_fastjets_in_every_mode(name):
     particles = cones.particles_of(name)

@@ -13,7 +13,7 @@ from awkjet._arrays.lazy import lazy
 from awkjet._arrays.outward import columns
 from awkjet._arrays.outward.columns import Column
 from awkjet._arrays.residents import takes_residents
-from awkjet._checks import check_choice, letters
+from awkjet._checks import check_choice
 from awkjet._engine.areas import AreaMethod, area_method
 from awkjet._engine.association import Association
 from awkjet._engine.driver import Batch, Driver, refuse_on_gpu
@@ -133,6 +133,7 @@ def cluster(
         order=order,
     )
     exclusive = request.resolution is not None
+    strategy = check_choice("strategy", strategy, STRATEGIES)
     plan = plan_for(chosen, strategy, ordered=exclusive)
     if exclusive and not chosen.has_exclusive_jets:
         raise ValueError(chosen.why_not_exclusive())
@@ -159,7 +160,7 @@ def cluster(
             "area": area,
             "ghosts": ghosts,
         }
-        others["strategy"] = None if letters(strategy) == "auto" else strategy
+        others["strategy"] = None if strategy == "auto" else strategy
         flavouring = flavouring_for(
             flavour, chosen, [k for k, x in others.items() if x is not None]
         )
@@ -202,6 +203,5 @@ def _check_served(
 ) -> None:
     unserved = {name: x is not None for name, x in extras.items()}
     unserved[chosen.name] = isinstance(chosen, Cone)
-    strategy = check_choice("strategy", strategy, STRATEGIES)
     unserved[f"strategy {strategy!r}"] = strategy not in ("auto", "tiled")
     refuse_on_gpu(device, unserved)
